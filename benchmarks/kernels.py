@@ -10,13 +10,13 @@ from numba import njit
 
 import kairoseq
 from kairoseq.design import build_design
+from kairoseq.engines.gls.moderated.candidates import candidate_covariances
+from kairoseq.engines.gls.schedule import Schedule
+from kairoseq.engines.gls.solver import Solver
 from kairoseq.kernels.blocks import empty
 from kairoseq.kernels.lanes import LANES, rows
 from kairoseq.kernels.warm import prepare_kernels
 from kairoseq.progress import Progress
-from kairoseq.repeated.moderated.candidates import candidate_covariances
-from kairoseq.repeated.schedule import Schedule
-from kairoseq.repeated.solver import Solver
 from kairoseq.settings import RunSettings
 
 STEPS = 100_000

@@ -14,11 +14,11 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.calibration.truths import TESTS
+from kairoseq.analyses.run import analyse
 from kairoseq.design import build_design
 from kairoseq.design.model import Design
 from kairoseq.planning import SimulatedStudy
 from kairoseq.progress import Progress
-from kairoseq.repeated import analyse
 from kairoseq.results import Results
 from kairoseq.settings import RunSettings
 from kairoseq.stats.fdr import adjust

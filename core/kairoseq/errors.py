@@ -1,19 +1,31 @@
 """Failures that a user can mend."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from difflib import get_close_matches
-from typing import Literal
+from typing import Any, Literal
 
 Source = Literal["counts", "samples", "design", "settings", "output"]
+
+
+@dataclass(frozen=True)
+class Choice:
+    """One answer to a question that the input leaves open; a button in the desktop app."""
+
+    label: str
+    options: Mapping[str, Any]  # the settings that say so, each with its whole new value
 
 
 class InputError(ValueError):
     """One or more problems with the user's files or options, each naming its remedy."""
 
-    def __init__(self, *problems: str, source: Source = "settings") -> None:
+    def __init__(
+        self, *problems: str, source: Source = "settings", choices: Iterable[Choice] = ()
+    ) -> None:
         super().__init__(*problems)
         self.problems = problems
         self.source = source
+        self.choices = tuple(choices)
 
     def __str__(self) -> str:
         return "\n".join(self.problems)

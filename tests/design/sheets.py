@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from kairoseq.dataset import Columns, Dataset
-from kairoseq.design import build_design, build_layout
+from kairoseq.design import build_design
+from kairoseq.layout import build_layout
 from kairoseq.settings import RunSettings
 
 

@@ -101,11 +101,11 @@ def analyse(
     """Analyse a study that has been read. `inputs` names its files, so that it can be repeated."""
     settings, stages = settings.resolved(), _stages(progress)
     if isinstance(settings, RunSettings):
-        from kairoseq import repeated
+        from kairoseq.analyses import run as repeated
 
         engine = partial(repeated.analyse, dataset, settings, stages, design)
     else:
-        from kairoseq import curves
+        from kairoseq.analyses import profiles as curves
 
         engine = partial(curves.analyse, dataset, settings, stages)
     # We run our own threads, and a threaded BLAS would sum in an order that varies with them.

@@ -10,7 +10,8 @@ import pandas as pd
 from kairoseq.api.analyses import read
 from kairoseq.api.request import request_for
 from kairoseq.dataset import Dataset
-from kairoseq.design import Design, build_design, subject_visit_grid
+from kairoseq.design import Design, build_design
+from kairoseq.layout import subject_visit_grid
 from kairoseq.reading import CountsInput, SheetInput
 from kairoseq.settings import RunSettings
 
@@ -86,6 +87,6 @@ def check(
     dataset = read(request.counts, request.samples, settings)
     if isinstance(settings, RunSettings):
         return Checked(dataset, build_design(dataset, settings))
-    from kairoseq.curves import build_curve_design
+    from kairoseq.design.curves import build_curve_design
 
     return Checked(dataset, build_curve_design(dataset, settings))

@@ -9,7 +9,7 @@ from cyclopts import Group, Parameter
 from pydantic.fields import FieldInfo
 
 from kairoseq.settings import StudySettings
-from kairoseq.settings.common import Settings
+from kairoseq.settings.fields import Settings
 from kairoseq.settings.validation import choices
 
 Command = Callable[..., None]

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from kairoseq.arrays import Floats
-from kairoseq.design.naming import in_words
+from kairoseq.words import in_words
 
 # A swing or a gap is mentioned when it exceeds this share of the profile's whole range.
 NOTICEABLE = 0.2

@@ -7,19 +7,21 @@ from kairoseq.arrays import Floats
 from kairoseq.dataset import Dataset
 from kairoseq.design.cells import Cells, stated_cells, tested_cells
 from kairoseq.design.checks import check_replication, empty_cell_notes
-from kairoseq.design.covariates import covariate_types
 from kairoseq.design.custom_contrasts import custom_contrasts
 from kairoseq.design.estimability import Estimability
 from kairoseq.design.formula import formula_model
 from kairoseq.design.joint_tests import joint_tests
-from kairoseq.design.layout import build_layout
 from kairoseq.design.means import MeanModel, curve_grid, standard_model
-from kairoseq.design.model import Design, Hypothesis, Layout
-from kairoseq.design.naming import file_stem, in_words, uniquely_named
+from kairoseq.design.model import Design, Hypothesis
+from kairoseq.design.naming import file_stem, uniquely_named
 from kairoseq.design.ready_contrasts import ready_contrasts
 from kairoseq.errors import InputError, listing
+from kairoseq.layout.build import build_layout
+from kairoseq.layout.covariates import covariate_types
+from kairoseq.layout.model import Layout
 from kairoseq.results import DesignSummary
 from kairoseq.settings import RunSettings
+from kairoseq.words import in_words
 
 
 def build_design(dataset: Dataset, settings: RunSettings) -> Design:

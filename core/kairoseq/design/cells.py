@@ -7,8 +7,8 @@ import numpy as np
 from kairoseq.arrays import Floats, Mask
 from kairoseq.design.estimability import TOLERANCE
 from kairoseq.design.means import MeanModel, common_times
-from kairoseq.design.model import Layout
-from kairoseq.design.visits import spoken_visit
+from kairoseq.layout.model import Layout
+from kairoseq.layout.visits import spoken_visit
 
 STATED_TIMES = 5
 MOST_AVERAGED_TIMES = 41

@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 
 from kairoseq.arrays import Floats
-from kairoseq.design.covariates import covariate_columns
 from kairoseq.design.estimability import independent_columns, rank
-from kairoseq.design.model import Layout
-from kairoseq.design.naming import in_words
-from kairoseq.design.visits import spoken_visit
 from kairoseq.errors import InputError, listing
+from kairoseq.layout.covariates import covariate_columns
+from kairoseq.layout.model import Layout
+from kairoseq.layout.visits import spoken_visit
+from kairoseq.words import in_words
 
 # A covariate with this share of its variance explained multiplies some variances by five.
 NEARLY_CONFOUNDED = 0.8

@@ -10,14 +10,15 @@ from kairoseq.design.cells import Cells
 from kairoseq.design.contrast_syntax import Term, UnknownTerm, parse_rows
 from kairoseq.design.estimability import TOLERANCE, Estimability
 from kairoseq.design.joint_tests import joint_hypothesis
-from kairoseq.design.limits import MOST_CONTRASTS
 from kairoseq.design.means import MeanModel
-from kairoseq.design.model import Hypothesis, Layout
-from kairoseq.design.naming import in_words
+from kairoseq.design.model import Hypothesis
 from kairoseq.design.scanner import Scanner
-from kairoseq.design.visits import label_values, spoken_visit
 from kairoseq.errors import InputError, suggestion
+from kairoseq.layout.limits import MOST_CONTRASTS
+from kairoseq.layout.model import Layout
+from kairoseq.layout.visits import label_values, spoken_visit
 from kairoseq.results import Question
+from kairoseq.words import in_words
 
 
 def custom_contrasts(

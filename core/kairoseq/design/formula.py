@@ -13,14 +13,14 @@ import pandas as pd
 from kairoseq.arrays import Floats
 from kairoseq.dataset import Dataset
 from kairoseq.design.checks import check_covariates
-from kairoseq.design.covariates import typed_column
 from kairoseq.design.estimability import conditioning, spans_intercept
 from kairoseq.design.formula_syntax import ParsedFormula, Variable, parse_formula
-from kairoseq.design.layout import categorical_columns
-from kairoseq.design.limits import check_coefficient_count
 from kairoseq.design.means import MeanModel, choose_time_model
-from kairoseq.design.model import Layout
 from kairoseq.design.spline import spline_basis, spline_knots
+from kairoseq.layout.build import categorical_columns
+from kairoseq.layout.covariates import typed_column
+from kairoseq.layout.limits import check_coefficient_count
+from kairoseq.layout.model import Layout
 from kairoseq.settings import RunSettings
 
 _ELEMENTWISE = {

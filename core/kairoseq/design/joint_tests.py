@@ -11,8 +11,8 @@ from kairoseq.arrays import Floats, Mask
 from kairoseq.design.cells import Cells
 from kairoseq.design.estimability import TOLERANCE, Estimability
 from kairoseq.design.model import Hypothesis
-from kairoseq.design.naming import in_words
 from kairoseq.results import Question
+from kairoseq.words import in_words
 
 
 def joint_tests(cells: Cells, space: Estimability) -> list[Hypothesis]:

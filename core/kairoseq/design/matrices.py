@@ -13,11 +13,11 @@ from kairoseq.design.build import assemble
 from kairoseq.design.checks import check_replication
 from kairoseq.design.custom_contrasts import custom_hypothesis
 from kairoseq.design.estimability import TOLERANCE, Estimability, conditioning, spans_intercept
-from kairoseq.design.layout import build_layout
-from kairoseq.design.limits import MOST_CONTRASTS, check_coefficient_count
 from kairoseq.design.means import MeanModel
 from kairoseq.design.model import Design
 from kairoseq.errors import InputError, listing, suggestion
+from kairoseq.layout.build import build_layout
+from kairoseq.layout.limits import MOST_CONTRASTS, check_coefficient_count
 from kairoseq.settings import RunSettings
 
 Matrix: TypeAlias = pd.DataFrame | pd.Series | ArrayLike

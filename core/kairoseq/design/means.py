@@ -9,12 +9,12 @@ import pandas as pd
 
 from kairoseq.arrays import Floats, Ints
 from kairoseq.design.checks import check_covariates
-from kairoseq.design.covariates import covariate_columns
 from kairoseq.design.estimability import rank
-from kairoseq.design.limits import MOST_COEFFICIENTS, check_coefficient_count
-from kairoseq.design.model import Layout
 from kairoseq.design.spline import spline_basis, spline_knots
 from kairoseq.errors import InputError
+from kairoseq.layout.covariates import covariate_columns
+from kairoseq.layout.limits import MOST_COEFFICIENTS, check_coefficient_count
+from kairoseq.layout.model import Layout
 from kairoseq.settings import RunSettings
 
 CURVE_POINTS = 50

@@ -5,68 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from kairoseq.arrays import Floats, Ints, Mask
-from kairoseq.dataset import Columns
+from kairoseq.arrays import Floats, Mask
+from kairoseq.design.terms import Terms
+from kairoseq.layout.model import Layout
 from kairoseq.results import DesignSummary, Question
-
-SHARED_SERIES = -1
-
-
-@dataclass(frozen=True)
-class Layout:
-    """Who was sampled when, whatever the mean model.
-
-    Samples are in a canonical order (subject, time, group, id), so that the order of the files
-    never changes a result. Every array here and in `Design` follows it.
-    """
-
-    # Indexed by sample id: `subject`, `group` ("" where there is none), `visit`, `time`.
-    # A sample that several groups share has a `group` that is not one of `groups`.
-    samples: pd.DataFrame
-    columns: Ints  # each sample's column in `Dataset.counts`
-    covariates: pd.DataFrame  # float or categorical columns, named as in the sheet
-    subject: Ints  # 0, 1, …, never decreasing; without a subject column, each sample is its own
-    # Within a subject, samples with equal `series` follow one another in time. It is 0 unless the
-    # group varies within subjects; then it is the group's number, or SHARED_SERIES for a baseline
-    # that starts all of the subject's arms.
-    series: Ints
-    visit: Ints  # index into `visits`
-    visits: tuple[str, ...]
-    visit_times: Floats
-    timed: bool  # `visit_times` are the labels' own values, not merely 0, 1, 2…
-    groups: tuple[str, ...]  # the reference first; empty without a group column
-    # Samples × groups, with one column where there are no groups. A shared baseline is in several.
-    membership: Mask
-    names: Columns  # the sheet's columns, for messages
-    time_label: str
-    shared_schedule: bool  # a few visit times that subjects have in common
-    notes: tuple[str, ...] = ()
-
-    @property
-    def repeated(self) -> bool:
-        return int(self.subject[-1]) + 1 < len(self.subject)
-
-    @property
-    def longitudinal(self) -> bool:
-        """Some subject was sampled at more than one visit."""
-        return bool(np.any((np.diff(self.subject) == 0) & (np.diff(self.visit) != 0)))
-
-    @property
-    def times(self) -> Floats:
-        return self.visit_times[self.visit]
-
-    @property
-    def group_labels(self) -> tuple[str, ...]:
-        """One label for each column of `membership`."""
-        return self.groups or ("",)
-
-    @property
-    def observed(self) -> Mask:
-        """Groups × visits: which cells hold a sample."""
-        cells = np.zeros((self.membership.shape[1], len(self.visits)), dtype=bool)
-        sample, group = np.nonzero(self.membership)
-        cells[group, self.visit[sample]] = True
-        return cells
 
 
 @dataclass(frozen=True)
@@ -89,3 +31,10 @@ class Design:
     grid_matrix: Floats  # rows of `grid` × coefficients, covariates at their average
     summary: DesignSummary
     notes: tuple[str, ...] = ()  # for the user, the layout's included
+    terms: Terms | None = None  # of `profiles`: the first columns of `matrix`; covariates follow
+
+    @property
+    def free(self) -> Mask:
+        """The columns that a gene's model may leave out: not the intercept, nor covariates."""
+        columns = np.arange(len(self.coefficients))
+        return (columns > 0) & (columns < len(self.terms or ()))

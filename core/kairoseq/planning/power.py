@@ -99,8 +99,8 @@ def _scores(
     study: SimulatedStudy, settings: PowerSettings, progress: Progress
 ) -> Iterator[tuple[str, float, float]]:
     """Each test's share of the changed genes found, and its false discovery proportion."""
-    from kairoseq.repeated import fit_study
-    from kairoseq.repeated.preparation import prepare
+    from kairoseq.assay.preparation import prepare
+    from kairoseq.engines.gls.study import fit_study
 
     analysis = RunSettings(
         **study.options,

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from kairoseq.settings.common import CommaList, Settings
+from kairoseq.settings.fields import CommaList, Settings
 
 TYPICAL_TIMES = ("0", "2", "6", "24")
 TYPICAL_GROUPS = 2

@@ -4,7 +4,8 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from kairoseq.settings.common import AnalysisSettings, CommaList, Texts
+from kairoseq.settings.common import AnalysisSettings
+from kairoseq.settings.fields import CommaList, Texts
 
 Correlation = Literal["car1", "unstructured", "exchangeable", "independent"]
 

@@ -7,7 +7,7 @@ import numpy as np
 from kairoseq.arrays import Floats, Mask
 from kairoseq.errors import InputError
 from kairoseq.parallel import in_order
-from kairoseq.settings.common import Normalisation
+from kairoseq.settings.assay import Normalisation
 
 _RATIO_TRIM = 0.3
 _ABUNDANCE_TRIM = 0.05

@@ -10,7 +10,7 @@ import tomli_w
 from kairoseq.errors import InputError
 from kairoseq.settings import ProfileSettings, RunSettings
 from kairoseq.settings.command import MODELS, Analysis, analysis_of
-from kairoseq.settings.common import Settings, Texts
+from kairoseq.settings.fields import Settings, Texts
 from kairoseq.settings.inputs import Inputs
 from kairoseq.settings.validation import validated
 from kairoseq.storage.destination import replacing_file

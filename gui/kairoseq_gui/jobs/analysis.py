@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 def warm_up(progress: Callback) -> None:
     import kairoseq.api
-    import kairoseq.repeated  # noqa: F401
+    import kairoseq.engines.gls  # noqa: F401
     from kairoseq.kernels.warm import prepare_kernels
 
     prepare_kernels(Progress(progress))

@@ -14,7 +14,8 @@ from kairoseq_gui.state import COUNTS_OPTIONS, ROLES, Draft, Table
 
 if TYPE_CHECKING:
     from kairoseq.dataset import Dataset
-    from kairoseq.design.model import Design, Layout
+    from kairoseq.design.model import Design
+    from kairoseq.layout.model import Layout
     from kairoseq.reading import CountTable, Sheet
     from kairoseq.results import DesignSummary, Question
 
@@ -148,7 +149,7 @@ def _preview(counts: "CountTable") -> CountsPreview:
 
 
 def _roles(draft: Draft, sheet: "Sheet") -> dict[str, Any]:
-    from kairoseq.design import guess_columns
+    from kairoseq.layout import guess_columns
 
     if not draft.roles_chosen:
         guess = guess_columns(sheet.table)
@@ -178,7 +179,7 @@ def _read_dataset(draft: Draft) -> "Dataset":
 
 def _layout(draft: Draft, dataset: "Dataset") -> "Layout":
     """Even if the reference or the visit order names a level that is gone: its menus mend that."""
-    from kairoseq.design import build_layout
+    from kairoseq.layout import build_layout
 
     try:
         return build_layout(dataset, draft.settings())
@@ -193,13 +194,13 @@ def _design(draft: Draft, dataset: "Dataset") -> "Design":
         from kairoseq.design import build_design
 
         return build_design(dataset, settings)
-    from kairoseq.curves import build_curve_design
+    from kairoseq.design.curves import build_curve_design
 
     return build_curve_design(dataset, settings)
 
 
 def _describe_design(study: Study, draft: Draft, counts: "CountTable", sheet: "Sheet") -> None:
-    from kairoseq.design.covariates import covariate_types
+    from kairoseq.layout.covariates import covariate_types
 
     dataset = _dataset(draft, counts, sheet)
     study.notes["samples"] = tuple(note for note in dataset.notes if note not in counts.notes)

@@ -1,0 +1,1 @@
+"""`run` and `profiles`, each a list of steps over one fit."""

@@ -1,0 +1,1 @@
+"""From a data set to the values that are fitted."""

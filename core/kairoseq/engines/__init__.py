@@ -1,0 +1,1 @@
+"""Fitting every gene: arrays and a design in, a `Fit` out."""

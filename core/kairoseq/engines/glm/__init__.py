@@ -1,0 +1,1 @@
+"""Regressions of independent samples, with deviance tests."""

@@ -1,0 +1,1 @@
+"""Generalised least squares on log values, with correlated samples and a bootstrap."""

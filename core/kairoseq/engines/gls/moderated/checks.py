@@ -1,0 +1,84 @@
+"""What the genes' residuals show, beside what they would show if the mixture were right."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from kairoseq.arrays import Floats
+from kairoseq.engines.gls.genes import Genes
+from kairoseq.engines.gls.moderated.mixture import Mixture
+from kairoseq.engines.gls.solver import multiply
+from kairoseq.progress import Stage
+
+# From weighted data, their terms and their fitted covariances, to some numbers for each gene.
+Summary = Callable[[Genes, Floats, Floats, Floats], Floats]
+
+_DISTORTIONS = (0.0, 0.03, 0.1, 0.2, 0.4)
+_MOST_SIMULATIONS = 8  # of each gene
+
+
+class MixtureCheck:
+    def __init__(self, blocks: np.ndarray, simulated_blocks: int, seed: int, stage: Stage) -> None:
+        self._blocks, self._seed, self._stage = blocks, seed, stage
+        self._simulations = min(-(-simulated_blocks // len(blocks)), _MOST_SIMULATIONS)
+
+    def sample_variances(self, mixture: Mixture) -> Floats:
+        """How many times noisier each sample is than the mixture says."""
+        observed = self._average(mixture, _surprises, simulated=False)
+        expected = self._average(mixture, _surprises, simulated=True)
+        # A sample that the design fits exactly has no residual to judge it by.
+        judged = expected > 1e-3
+        ratios = np.divide(observed, expected, out=np.ones_like(observed), where=judged)
+        return np.clip(ratios, 0.05, 100)
+
+    def distortion(self, mixture: Mixture) -> float:
+        """At which simulated genes depart from the candidates as far as the real ones do."""
+        observed = self._average(mixture, _misfit, simulated=False)[0]
+        expected: list[float] = []
+        for distortion in _DISTORTIONS:
+            world = replace(mixture, distortion=distortion)
+            expected.append(self._average(world, _misfit, simulated=True)[0])
+            if expected[-1] >= observed:
+                break
+        tried = _DISTORTIONS[: len(expected)]
+        return float(np.interp(observed, np.maximum.accumulate(expected), tried))
+
+    def _average(self, mixture: Mixture, summary: Summary, *, simulated: bool) -> Floats:
+        genes = mixture.genes
+
+        def summarise(weighted: Floats, values: Floats, blocks: np.ndarray) -> Floats:
+            covariances = mixture.nearest(mixture.posterior(values, blocks))
+            return summary(genes, weighted, values, covariances)
+
+        def work(values: Floats, blocks: np.ndarray) -> tuple[Floats]:
+            weighted = genes.take(blocks)
+            if not simulated:
+                return (summarise(weighted, values, blocks),)
+            random = np.random.Generator(np.random.SFC64([self._seed, 2, blocks[0]]))
+            posterior, summaries = mixture.posterior(values, blocks), []
+            for _ in range(self._simulations):
+                weighted[:, genes.solver.samples :] = mixture.draw(posterior, blocks, random)
+                summaries.append(summarise(weighted, genes.solver.cross_products(weighted), blocks))
+            return (np.mean(summaries, axis=0),)
+
+        return np.nanmean(genes.map(work, self._stage, self._blocks)[0], axis=(0, 2))
+
+
+def _surprises(genes: Genes, weighted: Floats, values: Floats, covariances: Floats) -> Floats:
+    """Each sample's share of what the subject's other samples do not explain."""
+    solver = genes.solver
+    coefficients = solver.coefficients(solver.solve(values, covariances)[0]).copy()
+    residuals = multiply(genes.voom.design, coefficients)
+    residuals *= -weighted[:, : solver.samples]
+    residuals += weighted[:, solver.samples :]
+    squares = solver.decorrelate(residuals, covariances) ** 2
+    return squares / squares.mean(axis=1, keepdims=True)
+
+
+def _misfit(genes: Genes, _: Floats, values: Floats, covariances: Floats) -> Floats:
+    """The squared gradient of the likelihood in the shape of the covariance."""
+    solver = genes.solver
+    gradient = solver.scores(values, covariances, up_to_scale=True)
+    step = solver.sandwich(covariances, gradient)
+    return np.einsum("bel,bel,e->bl", gradient, step, 2.0 - solver.schedule.diagonal)[:, None]
