@@ -4,49 +4,14 @@ Every per-gene table is indexed by the gene's row in the input, since gene ids m
 """
 
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any
 
 import pandas as pd
 
 from kairoseq.arrays import Floats
+from kairoseq.questions import DesignSummary as DesignSummary
+from kairoseq.questions import Question as Question
 from kairoseq.settings import ProfileSettings, RunSettings
-
-QuestionKind = Literal[
-    "group",  # joint tests
-    "time",
-    "interaction",
-    "profile",  # the screening test of `profiles`
-    "groups_at_visit",  # contrasts
-    "change_from_baseline",
-    "change_from_previous",
-    "difference_of_changes",
-    "custom",
-]
-
-
-@dataclass(frozen=True)
-class Question:
-    """A joint test or a contrast, in the user's terms."""
-
-    name: str  # the table's key and file stem, safe on any file system
-    kind: QuestionKind
-    text: str  # "Does the response over time differ between H and L?"
-    direction: str  # "Positive logFC: higher in L than in H."
-    group: str | None = None  # the group that a ready-made contrast is about
-    visit: str | None = None  # and its visit
-
-
-@dataclass(frozen=True)
-class DesignSummary:
-    groups: tuple[str, ...]  # the reference first; empty without groups
-    visits: tuple[str, ...]  # the distinct times' labels, in order
-    visit_times: tuple[float, ...]  # their values, or 0, 1, 2… for labels without one
-    time_label: str  # for an axis: the time column's name, with its unit if known
-    time_model: Literal["factor", "spline", "polynomial", "custom"]
-    repeated: bool  # some subject has more than one sample
-    covariates: dict[str, Literal["numeric", "categorical"]]
-    model: str  # the mean model in words, or the user's formula
-    residual_df: int
 
 
 @dataclass(frozen=True)
