@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from kairoseq.arrays import Floats
+from kairoseq.arrays import Floats, Ints
 from kairoseq.errors import InputError, suggestion
 
 
@@ -32,6 +32,10 @@ class Dataset:
     columns: Columns
     notes: tuple[str, ...] = ()  # what the reader decided or left out, for the user
     checksums: dict[str, str] = field(default_factory=dict)  # file name → SHA-256
+    # A data frame's or AnnData's ordered categories, by column, first to last. They are spelt as
+    # they were read, and may name levels that no sample has.
+    orders: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    cells: Ints | None = None  # how many cells were added up for each sample
 
 
 def find_column(typed: str, header: Sequence[str], source: str = "The sample sheet") -> str:

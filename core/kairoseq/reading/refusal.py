@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable
 
-from kairoseq.errors import InputError, Source
+from kairoseq.errors import Choice, InputError, Source
 
 _MOST = 25
 
 
-def refusal(problems: Iterable[str], source: Source) -> InputError:
+def refusal(problems: Iterable[str], source: Source, choices: Iterable[Choice] = ()) -> InputError:
     distinct = list(dict.fromkeys(problems))
     if len(distinct) > _MOST + 1:
         distinct[_MOST:] = [f"There are {len(distinct) - _MOST:,} more problems like these."]
-    return InputError(*distinct, source=source)
+    return InputError(*distinct, source=source, choices=choices)

@@ -33,6 +33,7 @@ class Sheet:
     notes: tuple[str, ...] = ()
     checksums: dict[str, str] = field(default_factory=dict)
     decimal_comma: bool = False  # semicolons separate the cells, so a comma marks decimals
+    orders: dict[str, tuple[str, ...]] = field(default_factory=dict)  # ordered categories
 
     def column(self, typed: str) -> str:
         """The column with this name, in any case, or with this 1-based number."""
@@ -110,6 +111,7 @@ def sheet_from_frame(frame: pd.DataFrame, source: str) -> Sheet:
     _check_size(source, *frame.shape)
     header = [as_text(name) for name in frame.columns]
     columns = [[as_text(cell) for cell in column.tolist()] for _, column in frame.items()]
+    types = list(frame.dtypes)
     for level in reversed(range(frame.index.nlevels)):
         index = frame.index.get_level_values(level)
         cells = [as_text(cell) for cell in index.tolist()]
@@ -117,8 +119,15 @@ def sheet_from_frame(frame: pd.DataFrame, source: str) -> Sheet:
         if not numbering and cells not in columns:
             name = as_text(index.name) or "sample"
             header, columns = ["" if name in header else name, *header], [cells, *columns]
+            types = [index.dtype, *types]
     rows = {row: list(cells) for row, cells in enumerate(zip(*columns, strict=True), start=1)}
-    return Sheet(_frame(header, {n: row for n, row in rows.items() if any(row)}, source), source)
+    table = _frame(header, {n: row for n, row in rows.items() if any(row)}, source)
+    orders = {
+        name: tuple(map(as_text, kind.categories))
+        for name, kind in zip(table.columns, types, strict=True)
+        if isinstance(kind, pd.CategoricalDtype) and kind.ordered
+    }
+    return Sheet(table, source, orders=orders)
 
 
 def _one_name_short(file: InputFile, header: list[str], rows: list[list[str]]) -> list[str]:

@@ -1,25 +1,24 @@
 """Join counts and a sample sheet into a dataset."""
 
 import re
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from kairoseq.arrays import Floats
 from kairoseq.dataset import Columns, Dataset
-from kairoseq.errors import InputError, listing
+from kairoseq.errors import InputError, Source, listing
 from kairoseq.progress import Progress
 from kairoseq.reading.count_table import CountTable
 from kairoseq.reading.counts import CountsInput, read_counts
-from kairoseq.reading.dates import elapsed_days
 from kairoseq.reading.matching import match_samples
 from kairoseq.reading.refusal import refusal
-from kairoseq.reading.roles import ColumnFinder, find_edesign
+from kairoseq.reading.roles import ColumnFinder
 from kairoseq.reading.scale import scale_problem
 from kairoseq.reading.sheet import Sheet, SheetInput, read_sheet
+from kairoseq.reading.tidying import tidy_sheet
 from kairoseq.reading.transcripts import length_scaled
-from kairoseq.reading.variables import label_problems, number_problems, with_decimal_points
+from kairoseq.reading.variables import label_problems
 from kairoseq.settings import ProfileSettings, StudySettings
 
 _LARGEST_COUNT = 1e12
@@ -51,25 +50,11 @@ def join(
 ) -> Dataset:
     """Match the samples and check what the analysis will use, reporting all problems at once."""
     finder = ColumnFinder(sheet)
-    categorical = finder.many("categorical", settings.categorical)
-    columns = finder.roles(settings, categorical)
     match = match_samples(counts, sheet, finder.one("sample-column", settings.sample_column))
-    notes = [*counts.notes, *sheet.notes, *match.notes]
-    if edesign := find_edesign(sheet.table, match.id_column, columns):
-        columns = replace(columns, time=edesign[0], series=edesign[1:])
-        notes.append(f"Read the sheet as a maSigPro design with the series {listing(edesign[1:])}.")
-    table, sheet_problems = _tidy(sheet, columns, match.id_column, categorical)
-    if columns.time and not sheet_problems:
-        subjects = table[columns.subject] if columns.subject else None
-        try:
-            days = elapsed_days(table[columns.time], subjects, sheet.source)
-        except InputError as error:
-            sheet_problems, days = list(error.problems), None
-        if days is not None:
-            table[columns.time], columns = days, replace(columns, time_unit="days")
-            start = "each subject's first visit" if columns.subject else "the earliest"
-            notes.append(f"Read the dates in '{columns.time}' as days since {start}.")
-    sheet_problems = finder.problems + match.problems + sheet_problems
+    tidied = tidy_sheet(sheet, settings, match.id_column)
+    table, columns = tidied.table, tidied.columns
+    notes = [*counts.notes, *sheet.notes, *match.notes, *tidied.notes]
+    sheet_problems = finder.problems + match.problems + tidied.problems
 
     used = list(match.used.values())
     values = _select(counts.values, used)
@@ -83,7 +68,8 @@ def join(
         _value_problems(counts, used, values, values_are_counts, prenormalised) if used else []
     )
     if sheet_problems or count_problems:
-        raise refusal(sheet_problems + count_problems, "samples" if sheet_problems else "counts")
+        source: Source = "samples" if sheet_problems else "counts"
+        raise refusal(sheet_problems + count_problems, source, tidied.choices)
     if counts.abundance:
         # In the files' order, so that not even rounding depends on the order of the sheet.
         ordered = sorted(used)
@@ -94,7 +80,7 @@ def join(
     checksums = dict(counts.checksums)
     for name, digest in sheet.checksums.items():
         checksums[f"{name} (sample sheet)" if name in checksums else name] = digest
-    return Dataset(values, counts.genes, table, columns, tuple(notes), checksums)
+    return Dataset(values, counts.genes, table, columns, tuple(notes), checksums, sheet.orders)
 
 
 def split_sheet(samples: SheetInput, column: str) -> dict[str, pd.DataFrame]:
@@ -104,22 +90,6 @@ def split_sheet(samples: SheetInput, column: str) -> dict[str, pd.DataFrame]:
     if problems := label_problems(sheet, name):
         raise refusal(problems, "samples")
     return dict(iter(sheet.table.groupby(name, sort=False)))
-
-
-def _tidy(
-    sheet: Sheet, columns: Columns, ids: str, categorical: tuple[str, ...]
-) -> tuple[pd.DataFrame, list[str]]:
-    problems = label_problems(sheet, columns.subject, ids=True) if columns.subject else []
-    labels = (ids, columns.subject, columns.group, *categorical)
-    for name in filter(None, (columns.time, columns.group, *columns.covariates)):
-        problems += label_problems(sheet, name)
-        if name not in labels:
-            problems += number_problems(sheet, name, may_be_labels=name == columns.time)
-    table = {
-        name: cells if name in labels else with_decimal_points(cells, units=name == columns.time)
-        for name, cells in sheet.table.items()
-    }
-    return pd.DataFrame(table), problems
 
 
 def _select(values: Floats, used: list[int]) -> Floats:
