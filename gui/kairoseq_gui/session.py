@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from kairoseq.errors import InputError
+from kairoseq.errors import Choice, InputError
 from kairoseq_gui.jobs import analysis, figures
 from kairoseq_gui.jobs.child import Failure, Tick
 from kairoseq_gui.jobs.study import Study, inspect
@@ -99,7 +99,7 @@ class Session(QObject):
 
     def set_counts(self, paths: Sequence[Path]) -> None:
         self.study = Study(sheet=self.study.sheet)
-        self._change(replace(self.draft, counts=tuple(paths)))
+        self._change(replace(self.draft.without_answers(), counts=tuple(paths)))
 
     def set_sheet(self, path: Path | None, edited: Table | None = None) -> None:
         self.study = Study(counts=self.study.counts)
@@ -121,6 +121,12 @@ class Session(QObject):
 
     def set_option(self, name: str, value: Any) -> None:
         self.set_options(**{name: value})
+
+    def answer(self, choice: Choice) -> None:
+        self._change(self.draft.with_answer(choice))
+
+    def take_answers_back(self) -> None:
+        self._change(self.draft.without_answers())
 
     def run(self) -> None:
         draft = self.draft

@@ -7,14 +7,16 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
+from kairoseq.errors import Choice
 from kairoseq.settings import AnalysisSettings, ProfileSettings, RunSettings
 from kairoseq.settings.command import MODELS, analysis_of
+from kairoseq.settings.files import FileSettings
 from kairoseq.settings.inputs import Inputs
 from kairoseq.settings.validation import validated
 
 ROLES = ("subject", "time", "group")
-COUNTS_OPTIONS = ("tx2gene", "strand")
 SHEET_OPTIONS = ("sample_column",)
+COUNTS_OPTIONS = tuple(name for name in FileSettings.model_fields if name not in SHEET_OPTIONS)
 # Options that name the sheet's columns or values, and so do not outlive it.
 ABOUT_THE_SHEET = (
     *ROLES,
@@ -75,6 +77,14 @@ def clipboard_cells(text: str) -> list[list[str]]:
 
 
 @dataclass(frozen=True)
+class Answer:
+    """What the user said to one of the engine's questions, and how to take it back."""
+
+    choice: Choice
+    before: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
 class Draft:
     counts: tuple[Path, ...] = ()
     samples: Path | None = None
@@ -83,6 +93,7 @@ class Draft:
     # Only what was chosen, by analysis; under "" what the analyses share.
     chosen: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     roles_chosen: bool = False  # until then, subject, time and group follow the engine's guesses
+    answers: tuple[Answer, ...] = ()
 
     @classmethod
     def of(cls, settings: RunSettings | ProfileSettings, inputs: Inputs) -> Self:
@@ -110,16 +121,39 @@ class Draft:
         for name, value in options.items():
             scope = "" if name in AnalysisSettings.model_fields else self.analysis
             chosen.setdefault(scope, {})[name] = value
-        return replace(self, chosen=chosen)
+        # An answer that a control has overruled is no longer true.
+        answers = tuple(
+            answer
+            for answer in self.answers
+            if all(
+                options.get(name, value) == value for name, value in answer.choice.options.items()
+            )
+        )
+        return replace(self, chosen=chosen, answers=answers)
+
+    def with_answer(self, choice: Choice) -> Self:
+        fields, options = MODELS[self.analysis].model_fields, self.options
+        before = {name: options.get(name, fields[name].default) for name in choice.options}
+        draft = self.with_options(choice.options)
+        answers = (*self.answers, Answer(choice, before))
+        chosen = self.roles_chosen or any(map(options.get, ROLES))
+        return replace(draft, answers=answers, roles_chosen=chosen)
+
+    def without_answers(self) -> Self:
+        draft = replace(self, answers=())
+        for answer in reversed(self.answers):
+            draft = draft.with_options(answer.before)
+        return draft
 
     def with_sheet(self, samples: Path | None, edited: Table | None = None) -> Self:
         """With another sheet. Choosing the same file again keeps the design."""
         if samples and samples == self.samples:
             return replace(self, edited_sheet=None)
+        draft = self.without_answers()
         chosen = {
             scope: {name: value for name, value in values.items() if name not in ABOUT_THE_SHEET}
-            for scope, values in self.chosen.items()
+            for scope, values in draft.chosen.items()
         }
         return replace(
-            self, samples=samples, edited_sheet=edited, chosen=chosen, roles_chosen=False
+            draft, samples=samples, edited_sheet=edited, chosen=chosen, roles_chosen=False
         )

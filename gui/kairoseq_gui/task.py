@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from PySide6.QtCore import QObject, Signal
 
+from kairoseq.errors import Choice
 from kairoseq_gui.jobs.child import Failure, Tick
 from kairoseq_gui.worker import Job, Worker
 
@@ -20,6 +21,7 @@ class Task(QObject):
         super().__init__(worker)
         self.state: State = "idle"
         self.problems: tuple[str, ...] = ()
+        self.choices: tuple[Choice, ...] = ()
         self._worker = worker
         self._job: Job | None = None
         self._started = self._ended = 0.0
@@ -41,7 +43,7 @@ class Task(QObject):
             self._become("finished")
 
         def fail(failure: Failure) -> None:
-            self._become("failed", failure.problems)
+            self._become("failed", failure)
 
         self._started = monotonic()
         self._job = self._worker.submit(
@@ -63,6 +65,7 @@ class Task(QObject):
         if self.running:
             self.progressed.emit(tick)
 
-    def _become(self, state: State, problems: tuple[str, ...] = ()) -> None:
-        self.state, self.problems, self._ended = state, problems, monotonic()
+    def _become(self, state: State, failure: Failure | None = None) -> None:
+        self.state, self._ended = state, monotonic()
+        self.problems, self.choices = (failure.problems, failure.choices) if failure else ((), ())
         self.changed.emit()

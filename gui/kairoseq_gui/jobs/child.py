@@ -10,7 +10,7 @@ from multiprocessing import parent_process
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
-from kairoseq.errors import InputError, Source
+from kairoseq.errors import Choice, InputError, Source
 from kairoseq.progress import Cancelled, NullPreview, Update
 
 if TYPE_CHECKING:
@@ -49,6 +49,7 @@ class Failure:
     problems: tuple[str, ...]
     source: Source = "settings"
     details: str | None = None  # the traceback of an error that the user cannot mend
+    choices: tuple[Choice, ...] = ()
 
 
 class Reporter:
@@ -93,7 +94,7 @@ def serve(pipe: "Connection", stop: "c_bool") -> None:
         except Cancelled:
             pipe.send(Failure(("Cancelled.",)))
         except InputError as error:
-            pipe.send(Failure(error.problems, error.source))
+            pipe.send(Failure(error.problems, error.source, choices=error.choices))
         except MemoryError:
             pipe.send(Failure(("The computer ran out of memory. Close other programs.",)))
         except Exception as error:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from kairoseq.errors import InputError, Source
+from kairoseq.errors import Choice, InputError, Source
 from kairoseq.progress import Callback, Progress
 from kairoseq.settings import RunSettings, StudySettings
 from kairoseq.settings.validation import validated
@@ -51,6 +51,7 @@ class Study:
     tests: tuple["Question", ...] = ()
     contrasts: tuple["Question", ...] = ()
     problems: dict[Source, tuple[str, ...]] = field(default_factory=dict)
+    choices: dict[Source, tuple[Choice, ...]] = field(default_factory=dict)  # that mend them
     notes: dict[Source, tuple[str, ...]] = field(default_factory=dict)
 
     @contextmanager
@@ -60,6 +61,8 @@ class Study:
         except InputError as error:
             known = self.problems.get(error.source, ())
             self.problems[error.source] = tuple(dict.fromkeys(known + error.problems))
+            if error.choices:
+                self.choices[error.source] = error.choices
 
 
 _read: dict[object, "CountTable"] = {}  # the last counts, so that choosing columns parses nothing

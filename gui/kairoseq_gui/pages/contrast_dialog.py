@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
 from kairoseq_gui.jobs.child import Failure
 from kairoseq_gui.jobs.study import compose_contrast
 from kairoseq_gui.session import Session
-from kairoseq_gui.widgets.basics import Choice, Notices, button, column, label, panel, row
+from kairoseq_gui.widgets.basics import Choice, button, column, label, panel, row
+from kairoseq_gui.widgets.notices import Notices
 from kairoseq_gui.widgets.settings_form import form_layout
 from kairoseq_gui.worker import Job
 

@@ -15,7 +15,6 @@ from kairoseq_gui.session import Session
 from kairoseq_gui.state import COUNTS_OPTIONS, ROLES, SHEET_OPTIONS, Table
 from kairoseq_gui.widgets.basics import (
     Line,
-    Notices,
     button,
     card,
     column,
@@ -26,6 +25,7 @@ from kairoseq_gui.widgets.basics import (
     row,
     styled,
 )
+from kairoseq_gui.widgets.notices import Answers, Notices
 from kairoseq_gui.widgets.settings_form import SettingsForm
 from kairoseq_gui.widgets.sheet_editor import SheetEditor
 from kairoseq_gui.widgets.tables import TableView, TextModel
@@ -114,17 +114,19 @@ class DataPage(Page):
         self.start_button = button("Start from the sample names", self.start_sheet)
         self._save_sheet = button("Save sheet…", documents.save_sheet, "link")
         self.counts, self.sheet = self._counts_card(), self._sheet_card()
-        self.notes = Notices(90)
+        self.notes, self.answers = Notices(90), Answers(session)
         self.next_button = button("Continue", go_on, "primary")
         self.arrange(
             [button("Open the example", documents.open_example), self.next_button],
             self.notes,
+            self.answers,
             (row((self.counts, 1), (self.sheet, 1), spacing=12), 1),
         )
         self.counts.dropped.connect(lambda paths: self._take(paths, self._set_counts))
         self.sheet.dropped.connect(lambda paths: self._take(paths, self._set_sheet))
         for each in (self.counts, self.sheet):
             each.form.edited.connect(session.set_option)
+            each.notices.answered.connect(session.answer)
         self.editor.edited.connect(session.edit_sheet)
         session.changed.connect(self._refresh)
         self._refresh()
@@ -224,7 +226,8 @@ class DataPage(Page):
         problems = session.study.problems.get("counts", ())
         reading = bool(paths) and session.inspecting and not problems
         self.counts.display(source, previewing=counts is not None or reading)
-        self.counts.notices.display(problems, notes=counts.notes if counts else ())
+        choices = session.study.choices.get("counts", ())
+        self.counts.notices.display(problems, notes=counts.notes if counts else (), choices=choices)
         table = counts.table if counts else Table()
         if table != self.counts_model.table:
             self.counts_model.display(
@@ -247,7 +250,7 @@ class DataPage(Page):
         problems = session.study.problems.get("samples", ())
         reading = bool(draft.samples) and session.inspecting and not problems
         self.sheet.display(source, previewing=table is not None or reading)
-        self.sheet.notices.display(problems)
+        self.sheet.notices.display(problems, choices=session.study.choices.get("samples", ()))
         self.editor.display(
             table or Table(), () if draft.edited_sheet else session.study.sheet_rows
         )

@@ -13,7 +13,6 @@ from kairoseq_gui.pages.page import Page
 from kairoseq_gui.session import Session
 from kairoseq_gui.widgets.basics import (
     Line,
-    Notices,
     button,
     card,
     clear,
@@ -26,6 +25,7 @@ from kairoseq_gui.widgets.basics import (
     side_card,
 )
 from kairoseq_gui.widgets.figure_view import FigureView
+from kairoseq_gui.widgets.notices import Answers, Notices
 from kairoseq_gui.wording import counted
 
 
@@ -48,8 +48,9 @@ class DesignPage(Page):
             (scrolling(column(self._tests, self._own, self._ready_made_fold, None)), 1),
         )
         sampling = card(label("Who was sampled when", "heading"), (self.grid, 1))
-        right = column(self.notices, (sampling, 3), (questions, 2), spacing=12)
+        right = column(self.notices, Answers(session), (sampling, 3), (questions, 2), spacing=12)
         self.arrange([self.run_button], (row(side_card(self.form), (right, 1), spacing=12), 1))
+        self.notices.answered.connect(session.answer)
         session.changed.connect(self._refresh)
         session.analysis.changed.connect(self._refresh)
         self._refresh()
@@ -73,7 +74,8 @@ class DesignPage(Page):
         if session.inspecting and study.summary:
             return
         problems = [problem for each in study.problems.values() for problem in each]
-        self.notices.display(problems, notes=study.notes.get("design", ()))
+        choices = [choice for each in study.choices.values() for choice in each]
+        self.notices.display(problems, notes=study.notes.get("design", ()), choices=choices)
         self.subtitle.setText(self._description())
         if (shown := (study, session.draft.options.get("contrast"))) == self._shown:
             return
@@ -83,7 +85,8 @@ class DesignPage(Page):
             self.grid.display(figures.sampling, session.draft)
         else:
             missing = "Choose the counts and a sample sheet first."
-            self.grid.clear("Mend the problem above to see the samples." if problems else missing)
+            step = "Answer the question" if choices else "Mend the problem"
+            self.grid.clear(f"{step} above to see the samples." if problems else missing)
 
     def _description(self) -> str:
         study = self._session.study

@@ -8,8 +8,9 @@ from PySide6.QtWidgets import QWidget
 from kairoseq_gui.jobs import figures
 from kairoseq_gui.jobs.child import Resident
 from kairoseq_gui.jobs.figures import ChartEntry
-from kairoseq_gui.widgets.basics import Line, Notices, button, card, column, index_list, label, row
+from kairoseq_gui.widgets.basics import Line, button, card, column, index_list, label, row
 from kairoseq_gui.widgets.figure_view import FigureView
+from kairoseq_gui.widgets.notices import Notices
 from kairoseq_gui.worker import Worker
 
 if TYPE_CHECKING:

@@ -16,7 +16,6 @@ from kairoseq_gui.state import Table
 from kairoseq_gui.task import Task
 from kairoseq_gui.widgets.basics import (
     Choice,
-    Notices,
     button,
     card,
     column,
@@ -28,6 +27,7 @@ from kairoseq_gui.widgets.basics import (
     side_card,
 )
 from kairoseq_gui.widgets.figure_view import FigureView
+from kairoseq_gui.widgets.notices import Notices
 from kairoseq_gui.widgets.settings_form import SettingsForm
 from kairoseq_gui.widgets.tables import TableView, TextModel
 from kairoseq_gui.widgets.task_bar import TaskBar

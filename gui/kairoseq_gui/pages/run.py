@@ -4,10 +4,12 @@ from collections.abc import Callable
 
 from PySide6.QtCore import Qt
 
+from kairoseq.errors import Choice
 from kairoseq_gui.jobs.child import Tick
 from kairoseq_gui.pages.page import Page
 from kairoseq_gui.session import Session
-from kairoseq_gui.widgets.basics import Notices, button, card, clear, label, panel, row
+from kairoseq_gui.widgets.basics import button, card, clear, label, panel, row
+from kairoseq_gui.widgets.notices import Notices
 from kairoseq_gui.widgets.null_panel import NullPanel
 from kairoseq_gui.widgets.task_bar import TaskBar
 
@@ -49,10 +51,15 @@ class RunPage(Page):
             (self._holder, 1),
             self._legend,
         )
+        self.notices.answered.connect(self._go_on)
         self._task.changed.connect(self._show_state)
         self._task.progressed.connect(self._show_tick)
         session.changed.connect(self._show_buttons)
         self._show_state()
+
+    def _go_on(self, choice: Choice) -> None:
+        self._session.answer(choice)
+        self._session.run()
 
     def _show_buttons(self) -> None:
         self.cancel_button.setEnabled(self._task.running)
@@ -61,7 +68,7 @@ class RunPage(Page):
     def _show_state(self) -> None:
         task = self._task
         self._show_buttons()
-        self.notices.display(task.problems)
+        self.notices.display(task.problems, choices=task.choices)
         if task.state != "finished":
             clear(self._row)
             self.panels, self._stages = {}, []

@@ -1,11 +1,11 @@
 """Labels, buttons and layouts in the app's style. Text given to them is always shown as typed."""
 
 import html
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QSignalBlocker, QSize, Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -25,7 +25,6 @@ from PySide6.QtWidgets import (
 )
 
 from kairoseq_gui import theme
-from kairoseq_gui.wording import without_flags
 
 Box = TypeVar("Box", bound=QBoxLayout)
 Styled = TypeVar("Styled", bound=QWidget)
@@ -216,43 +215,3 @@ class Choice(QComboBox):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # scrolling a form must not change its values
-
-
-class Notices(QScrollArea):
-    """Problems, warnings and notes in the engine's words. Takes no room while there are none."""
-
-    def __init__(self, tallest: int = 130) -> None:
-        super().__init__(widgetResizable=True)
-        self._list, self._tallest = column(spacing=5), tallest
-        self._content = panel(self._list)
-        self.messages: list[tuple[str, str]] = []
-        self.setWidget(self._content)
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        policy = QSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
-        policy.setHeightForWidth(True)
-        self.setSizePolicy(policy)
-        self.hide()
-
-    def display(
-        self, problems: Sequence[str] = (), warnings: Sequence[str] = (), notes: Sequence[str] = ()
-    ) -> None:
-        kinds = {"problem": problems, "warning": warnings, "note": notes}
-        messages = [(text, kind) for kind, texts in kinds.items() for text in texts]
-        if messages == self.messages:
-            return
-        self.messages = messages
-        clear(self._list)
-        for text, kind in messages:
-            notice = label(without_flags(text), kind, wrap=True)
-            notice.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-            self._list.addWidget(notice)
-            notice.show()
-        self.setVisible(bool(messages))
-        self.updateGeometry()
-
-    def heightForWidth(self, width: int) -> int:
-        return min(self._list.heightForWidth(width), self._tallest)
-
-    def minimumSizeHint(self) -> QSize:
-        return QSize(0, 0)
