@@ -18,6 +18,12 @@ class Hypothesis:
     question: Question
     matrix: Floats  # L: independent rows × design columns
     components: Floats  # the differences, as rows like L's, whose largest is reported as logFC
+    # Parts of L, each tested too, whose p-values are combined with its own.
+    directions: tuple[Floats, ...] = ()
+
+    @property
+    def matrices(self) -> tuple[Floats, ...]:
+        return (self.matrix, *self.directions)
 
 
 @dataclass(frozen=True)
