@@ -5,8 +5,9 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.stats import norm
 
-from kairoseq.stats.fdr import adjust, true_nulls
+from kairoseq.stats.fdr import adjust, probable_changes, true_nulls
 
 
 def test_bh_matches_r():
@@ -39,3 +40,17 @@ def test_q_lies_between_p_and_bh_and_keeps_the_order(values):
     assert np.all(p[tested] <= q[tested])
     assert np.all(q[tested] <= bh[tested])
     assert np.all(np.diff(q[tested][np.argsort(p[tested])]) >= 0)
+
+
+def test_many_weak_changes_are_counted_though_none_is_found():
+    z = norm.ppf((np.arange(5000) + 0.5) / 5000)
+    p = 2 * norm.sf(np.abs(np.concatenate([z, 0.6 * z + 1.6])))
+    assert adjust(p, "bh").min() > 0.05
+    assert 4000 <= probable_changes(np.append(p, np.nan)) <= 6000
+
+
+def test_a_lean_that_correlated_genes_bring_by_chance_is_not_counted():
+    z = np.random.default_rng(0).normal(size=10_000)
+    assert probable_changes(2 * norm.sf(np.abs(1.2 * z))) == 0
+    assert probable_changes(np.array([0.01, 0.02, 0.5])) == 0
+    assert probable_changes(np.array([])) == 0

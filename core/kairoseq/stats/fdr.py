@@ -6,6 +6,9 @@ from kairoseq.arrays import Floats
 from kairoseq.settings.common import Adjustment
 
 _BINS = 20
+# Genes move together, so with nothing true the histogram of p-values still leans by chance.
+_CLEAR_SHARE_UNDER_5_PERCENT = 0.15
+_CLEAR_NUMBER_UNDER_5_PERCENT = 20
 
 
 def adjust(p: Floats, method: Adjustment) -> Floats:
@@ -27,3 +30,12 @@ def true_nulls(p: Floats) -> float:
     heights = np.bincount(bins, minlength=_BINS)
     tail_means = np.cumsum(heights[::-1])[::-1] / np.arange(_BINS, 0, -1)
     return float(_BINS * tail_means[np.argmax(heights <= tail_means)])
+
+
+def probable_changes(p: Floats) -> int:
+    """About how many genes differ, to two digits; 0 without a clear excess of small p-values."""
+    p = p[~np.isnan(p)]
+    small = np.count_nonzero(p < 0.05)
+    if small < max(_CLEAR_SHARE_UNDER_5_PERCENT * len(p), _CLEAR_NUMBER_UNDER_5_PERCENT):
+        return 0
+    return int(float(f"{max(len(p) - true_nulls(p), 0):.2g}"))

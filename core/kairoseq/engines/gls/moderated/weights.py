@@ -52,7 +52,8 @@ def weigh_groups(genes: Genes) -> Floats:
     visit = layout.visit[judged] * layout.shared_schedule
     for _ in range(_ROUNDS):
         scaled = squares * np.exp(-shares[judged] @ logs)[:, None]
-        excess = np.log(np.mean(scaled / scaled.mean(axis=1, keepdims=True), axis=(0, 2)) + 1e-9)
+        scaled /= scaled.mean(axis=1, keepdims=True)
+        excess = np.log(np.nanmean(scaled, axis=(0, 2)) + 1e-9)
         # Medians, because noisy visits and single noisy samples are dealt with later.
         for each in np.unique(visit):
             excess[visit == each] -= np.median(excess[visit == each])
