@@ -51,6 +51,9 @@ class Stage:
             left = elapsed * (self.total - self.done) / self.done if self.done else None
             self._callback(Update(self.name, self.done, self.total, left, preview))
 
+    def heartbeat(self) -> None:
+        self.advance(0)
+
 
 class Progress:
     """Hands out stages, and remembers how long each took."""

@@ -24,6 +24,14 @@ class Curves:
 
 
 @dataclass(frozen=True)
+class Units:
+    """The words for what was measured."""
+
+    feature: str = "gene"
+    values: str = "log2 CPM"
+
+
+@dataclass(frozen=True)
 class Results:
     settings: RunSettings | ProfileSettings  # resolved
     design: DesignSummary
@@ -36,6 +44,10 @@ class Results:
     fits: pd.DataFrame  # every input gene: `gene_id`, `status`, estimates, annotation
     normalised: pd.DataFrame  # tested genes: `gene_id`, then log2 CPM in the order of `samples`
     curves: Curves
+    # The other genes' values, like `normalised` without its ids, so that they can be plotted too.
+    untested: pd.DataFrame = field(default_factory=pd.DataFrame)
+    units: Units = Units()
+    methods: dict[str, str] = field(default_factory=dict)  # each step's sentences, in order
     # Saved as <key>.tsv. `clusters`: gene_id, cluster. `cluster_summary`: cluster, size,
     # description. `profiles` adds its own, the table `profiles` first.
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
@@ -43,6 +55,7 @@ class Results:
     #   mean_variance: mean_log_count, sqrt_sd, trend; one row a tested gene
     #   visit_correlation: first, second (visit labels), q05, q25, median, q75, q95 over genes
     #   null_quantiles: test, probability, bootstrap, f_distribution
+    #   sheet: the sample sheet's other columns, as text, indexed like `samples`
     #   ignoring_subjects: test, significant (had samples been taken as independent)
     diagnostics: dict[str, pd.DataFrame] = field(default_factory=dict)
     time_positions: dict[str, float] = field(default_factory=dict)  # visit label → τ
@@ -50,3 +63,7 @@ class Results:
     warnings: tuple[str, ...] = ()
     # Filled in by the API layer: versions, input names and checksums, timings.
     provenance: dict[str, Any] = field(default_factory=dict)
+
+    def significant_rows(self, question: str) -> pd.Index:
+        table = self.tests[question] if question in self.tests else self.contrasts[question]
+        return table.index[table["adj.P.Val"] <= self.settings.fdr]

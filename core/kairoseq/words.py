@@ -16,3 +16,7 @@ def natural_key(text: str) -> tuple[list[tuple[str, int, str]], str]:
     """Sorts `pig8` before `pig16`, ignoring case."""
     parts = re.findall(r"(\D*)0*(\d*)", text.casefold())
     return [(word, len(digits), digits) for word, digits in parts], text
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

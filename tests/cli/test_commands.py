@@ -103,7 +103,7 @@ def test_an_occupied_folder_is_refused_before_any_work(study, capsys):
 
 
 def test_a_bug_exits_with_1_and_a_traceback(study, capsys, monkeypatch):
-    monkeypatch.setattr("kairoseq.engines.gls.analyse", lambda *_: 1 / 0)
+    monkeypatch.setattr("kairoseq.analyses.analyse_study", lambda *_: 1 / 0)
     assert execute(["run", *study, "--out=out"]) == 1
     assert "ZeroDivisionError" in capsys.readouterr().err
 

@@ -73,7 +73,7 @@ def test_the_folder_has_the_documented_names(small_result, tmp_path):
     for name in ("group", "time", "interaction"):
         assert (tmp_path / f"tests/{name}.tsv").read_text().split()[:6] == header.split()
     record = json.loads((tmp_path / "run.json").read_text())
-    assert record["format_version"] == 1
+    assert record["format_version"] == 2
     assert record["settings"]["normalise"] == "tmm"
     assert record["inputs"].keys() == {"counts.tsv", "samples.tsv"}
     assert record.keys() >= {"versions", "design", "time_positions", "warnings", "timings"}

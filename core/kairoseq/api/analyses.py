@@ -2,12 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any, cast
 
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from kairoseq.api.provenance import provenance_of
 from kairoseq.api.request import request_for
@@ -100,18 +98,9 @@ def analyse(
 ) -> Result:
     """Analyse a study that has been read. `inputs` names its files, so that it can be repeated."""
     settings, stages = settings.resolved(), _stages(progress)
-    if isinstance(settings, RunSettings):
-        from kairoseq.analyses import run as repeated
+    from kairoseq.analyses import analyse_study  # loads Numba, which `check` has no need of
 
-        engine = partial(repeated.analyse, dataset, settings, stages, design)
-    else:
-        from kairoseq.analyses import profiles as curves
-
-        engine = partial(curves.analyse, dataset, settings, stages)
-    # We run our own threads, and a threaded BLAS would sum in an order that varies with them.
-    # The limit reaches only libraries that are loaded, so it follows the import.
-    with threadpool_limits(1, user_api="blas"):
-        results = engine()
+    results = analyse_study(dataset, settings, stages, design)
     provenance = provenance_of(
         dataset, results.settings, inputs, stages.timings, design is not None
     )

@@ -99,8 +99,9 @@ def _scores(
     study: SimulatedStudy, settings: PowerSettings, progress: Progress
 ) -> Iterator[tuple[str, float, float]]:
     """Each test's share of the changed genes found, and its false discovery proportion."""
-    from kairoseq.assay.preparation import prepare
-    from kairoseq.engines.gls.study import fit_study
+    from kairoseq.analyses import engine_for
+    from kairoseq.assay import build_assay
+    from kairoseq.steps.hypotheses import joint_test
 
     analysis = RunSettings(
         **study.options,
@@ -111,9 +112,10 @@ def _scores(
     ).resolved()
     dataset = study.dataset()
     design = replace(build_design(dataset, analysis), contrasts=())
-    prepared = prepare(dataset, design, analysis)
-    fit = fit_study(prepared, design, analysis, progress)
-    for test in (hypothesis.question.name for hypothesis in design.tests):
-        called = adjust(fit.outcomes[test].p_value, "bh") <= settings.fdr
-        found, fdp = discoveries(pd.Series(called, prepared.rows), study.truth[test][prepared.rows])
+    assay = build_assay(dataset, design, analysis)
+    fit = engine_for(design, analysis).fit(assay, design, progress)
+    for hypothesis in design.tests:
+        test = hypothesis.question.name
+        called = adjust(joint_test(fit, hypothesis)["P.Value"], "bh") <= settings.fdr
+        found, fdp = discoveries(pd.Series(called, assay.rows), study.truth[test][assay.rows])
         yield test, found / study.truth[test].sum(), fdp

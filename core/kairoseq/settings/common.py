@@ -38,6 +38,10 @@ class AnalysisSettings(AssaySettings, StudySettings):
     )
     xlsx: bool = Field(False, description="Also write the result tables as one Excel workbook.")
 
+    @property
+    def values_are_counts(self) -> bool:
+        return True
+
     def method_defaults(self) -> dict[str, Any]:
         return {"normalise": "tmm", "adjust": "bh"}
 

@@ -1,48 +1,98 @@
-"""Clusters of the selected genes, by the method and on the data that the settings name."""
+"""Clusters of the significant genes, by the method and on the data that the settings name."""
+
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from kairoseq.arrays import Floats, Ints
+from kairoseq.arrays import Floats, Ints, Mask
 from kairoseq.clustering import cluster_genes, cluster_tables
 from kairoseq.clustering.shapes import cluster_shapes, standardise
-from kairoseq.design.means import CURVE_POINTS
 from kairoseq.design.model import Design
-from kairoseq.engines.glm.model import CurveModel
-from kairoseq.results import Curves
+from kairoseq.results import Results
 from kairoseq.settings import ProfileSettings
-from kairoseq.steps.selection import Selection
+from kairoseq.steps.step import Analysis, Section
+from kairoseq.words import counted
+
+_DATA = {"observed": "observed values", "coefficients": "regression coefficients"}
 
 
-def cluster_profiles(
-    model: CurveModel, selection: Selection, curves: Curves, settings: ProfileSettings
-) -> tuple[dict[str, pd.DataFrame], list[str]]:
-    """The two cluster tables, and notes for the user."""
-    design, genes = model.design, selection.genes[selection.selected]
-    gene_ids = selection.gene_ids[selection.selected]
+def clusters(analysis: Analysis, results: Results) -> Section:
+    with analysis.progress.stage("Clustering"):
+        if isinstance(analysis.settings, ProfileSettings):
+            section = _of_selected(analysis, analysis.settings, results)
+        else:
+            section = _of_significant(results)
+    if not (count := len(section.tables["cluster_summary"])):
+        return replace(section, methods="")
+    return replace(section, methods=section.methods.format(counted(count, "cluster")))
+
+
+def _of_significant(results: Results) -> Section:
+    """The genes that are significant in any joint test."""
+    ids, curves = results.normalised.iloc[:, 0], results.curves
+    found = np.zeros(len(ids), dtype=bool)
+    for question in results.tests or results.contrasts:
+        found |= ids.index.isin(results.significant_rows(question))
+    return Section(
+        methods=f"The standardised fitted profiles of significant {results.units.feature}s "
+        "formed {} by k-means.",
+        tables=cluster_genes(ids[found], curves.mean[found], curves.grid, results.settings),
+    )
+
+
+def _of_selected(analysis: Analysis, settings: ProfileSettings, results: Results) -> Section:
+    profiles, grid = results.tables["profiles"], results.curves.grid
+    chosen = profiles["selected"][results.normalised.index].to_numpy()
+    ids = results.normalised.iloc[:, 0][chosen]
     # Between far-apart visits a curve is a guess, so only the visits are compared and described.
-    grid = design.grid
-    at_visits = grid["time"].isin(design.layout.visit_times).to_numpy()
-    if len(design.layout.visits) > CURVE_POINTS // 2:  # the grid then lacks most of them
+    at_visits = grid["time"].isin(results.design.visit_times).to_numpy()
+    if grid["time"][at_visits].nunique() < len(results.design.visits):
         at_visits = np.ones(len(grid), dtype=bool)
-    fitted, cells = curves.mean[genes][:, at_visits], grid[at_visits]
-    ours = settings.method == "moderated"
+    fitted, cells = results.curves.mean[chosen][:, at_visits], grid[at_visits]
+    ours, notes = settings.method == "moderated", list[str]()
     if ours and (settings.cluster_method, settings.cluster_data) == ("kmeans", "fitted"):
-        return cluster_genes(gene_ids, fitted, cells, settings), []
+        tables = cluster_genes(ids, fitted, cells, settings)
+    else:
+        values = fitted if settings.cluster_data == "fitted" else _values(analysis, results, chosen)
+        if np.isnan(values).any() and (ours or settings.cluster_method != "hclust"):
+            values = _condition_means(values, analysis.fit.design)
+        order = np.argsort(ids.to_numpy(dtype=str), kind="stable") if ours else slice(None)
+        labels = np.empty(len(values), dtype=np.int64)
+        labels[order], notes = _labels(standardise(values[order]) if ours else values, settings)
+        tables = cluster_tables(ids, labels, fitted, cells)
+    numbers = tables["clusters"]["cluster"].reindex(profiles.index).astype("Int64")
+    linkage = "Ward's" if settings.linkage == "ward" else settings.linkage
+    method = {
+        "hclust": f"hierarchical clustering ({settings.distance} distance, {linkage} linkage)",
+        "mclust": "a Gaussian mixture",
+    }.get(settings.cluster_method or "", "k-means")
+    data = _DATA.get(settings.cluster_data or "", "fitted profiles")
+    return Section(
+        methods=f"The selected {results.units.feature}s' {data} were grouped into {{}} by {method}.",
+        tables={"profiles": profiles.assign(cluster=numbers), **tables},
+        notes=tuple(notes),
+    )
 
-    values = fitted
-    if settings.cluster_data == "observed":
-        values = model.observed[genes]
-    elif settings.cluster_data == "coefficients":
-        values = np.nan_to_num(selection.fits.coefficients[genes, : len(design.terms)])
-        if ours:  # of the shape alone, whatever the gene's level
-            values[:, 0] = 0
-    if np.isnan(values).any() and (ours or settings.cluster_method != "hclust"):
-        values = _condition_means(values, design)
-    order = np.argsort(gene_ids.to_numpy(dtype=str), kind="stable") if ours else slice(None)
-    labels = np.empty(len(values), dtype=np.int64)
-    labels[order], notes = _labels(standardise(values[order]) if ours else values, settings)
-    return cluster_tables(gene_ids, labels, fitted, cells), notes
+
+def _values(analysis: Analysis, results: Results, chosen: Mask) -> Floats:
+    """The chosen genes' observed values or coefficients."""
+    fit, terms, ours = (
+        analysis.fit,
+        analysis.fit.design.terms,
+        results.settings.method != "masigpro",
+    )
+    assert terms
+    if getattr(results.settings, "cluster_data", None) == "observed":
+        from kairoseq.engines.glm.masigpro import masigpro_values
+
+        return (fit.assay.values if ours else masigpro_values(fit.assay))[fit.converged][chosen]
+    columns = [f"beta_{name}" for name in fit.design.coefficients[: len(terms)]]
+    table = results.tables["profiles"].loc[results.normalised.index[chosen], columns]
+    values = np.nan_to_num(table.to_numpy()) / terms.basis.units[terms.order]
+    if ours:  # of the shape alone, whatever the gene's level
+        values[:, 0] = 0
+    return values
 
 
 def _labels(values: Floats, settings: ProfileSettings) -> tuple[Ints, list[str]]:

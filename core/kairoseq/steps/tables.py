@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from kairoseq.arrays import Floats, Ints
-from kairoseq.settings import AnalysisSettings
+from kairoseq.settings.common import Adjustment
 from kairoseq.stats.fdr import adjust
 
 
@@ -21,27 +21,17 @@ def gene_table(genes: pd.DataFrame, rows: Ints, columns: Mapping[str, np.ndarray
 
 
 def ranked_table(
-    genes: pd.DataFrame,
-    rows: Ints,
-    settings: AnalysisSettings,
-    *,
-    log_fold_change: Floats,
-    average: Floats,
-    statistic: tuple[str, Floats],
-    p_value: Floats,
-    further: Mapping[str, Floats] | None = None,
+    genes: pd.DataFrame, rows: Ints, columns: Mapping[str, Floats], adjustment: Adjustment
 ) -> pd.DataFrame:
-    """A test or contrast, most significant first. `statistic` is its name and its values."""
-    columns = {
-        "logFC": log_fold_change,
-        "AveExpr": average,
-        statistic[0]: statistic[1],
-        "P.Value": p_value,
-        "adj.P.Val": adjust(p_value, settings.adjust or "bh"),
-        **(further or {}),
-    }
-    order = np.lexsort((-np.abs(statistic[1]), p_value))
-    return gene_table(genes, rows[order], {name: each[order] for name, each in columns.items()})
+    """A test or contrast, most significant first, with `adj.P.Val` after `P.Value`."""
+    p_value, statistic = columns["P.Value"], columns["F" if "F" in columns else "t"]
+    order = np.lexsort((-np.abs(statistic), p_value))
+    ranked = {}
+    for name, values in columns.items():
+        ranked[name] = values[order]
+        if name == "P.Value":
+            ranked["adj.P.Val"] = adjust(p_value, adjustment)[order]
+    return gene_table(genes, rows[order], ranked)
 
 
 def fits_table(

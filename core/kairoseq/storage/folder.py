@@ -11,12 +11,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pydantic import TypeAdapter
 
 from kairoseq.errors import InputError, listing
-from kairoseq.results import Curves, DesignSummary, Question, Results
+from kairoseq.results import Curves, DesignSummary, Question, Results, Units
 from kairoseq.settings.command import MODELS, analysis_of
 from kairoseq.settings.validation import validated
-from kairoseq.storage.manifest import MANIFEST, checksum, read_manifest
+from kairoseq.storage.manifest import MANIFEST, checksum, only_line_ends_differ, read_manifest
 from kairoseq.storage.tsv import kind_of, read_tsv, write_tsv
 
 # The keys of `Results.provenance`, which run.json holds at its top level.
@@ -56,11 +57,13 @@ def with_labels(table: pd.DataFrame) -> pd.DataFrame:
 def write_results(results: Results, folder: Path, advance: Callable[[], None]) -> dict[str, Any]:
     """Write the tables and arrays, advancing after each table. Return the rest, for run.json."""
     arrays: dict[str, Any] = {"mean": results.curves.mean, "margin": results.curves.margin}
+    if len(results.untested):
+        arrays["untested"] = results.untested.to_numpy()
     layouts = {}
     for name, table in table_files(results).items():
         shown = with_labels(table)
         kinds = [kind_of(dtype) for dtype in shown.dtypes]
-        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
         write_tsv(shown, folder / name)
         if shown is table:
             arrays[f"{name}/rows"] = table.index.to_numpy(np.int32)
@@ -75,6 +78,8 @@ def write_results(results: Results, folder: Path, advance: Callable[[], None]) -
         "analysis": analysis_of(results.settings),
         "settings": results.settings.model_dump(mode="json"),
         "design": asdict(results.design),
+        "units": asdict(results.units),
+        "methods": results.methods,
         "time_positions": results.time_positions,
         "estimates": results.estimates,
         "warnings": results.warnings,
@@ -96,6 +101,12 @@ def read_results(folder: Path) -> Results:
         for name in [*record["tables"], _ARRAYS]
         if not (folder / name).is_file() or checksum(folder / name) != record["crc32"][name]
     ]
+    if damaged and all(only_line_ends_differ(folder / n, record["crc32"][n]) for n in damaged):
+        raise InputError(
+            f"In '{folder}', the line ends of {listing(damaged, most=3)} were changed to those of "
+            "Windows, as git (core.autocrlf) and some transfers do; nothing else differs. Copy "
+            "the folder again unchanged, for instance in a zip file."
+        )
     if damaged:
         raise InputError(
             f"In '{folder}', these files are missing or were changed after kairoseq wrote them: "
@@ -110,17 +121,24 @@ def read_results(folder: Path) -> Results:
         collection: {key: tables[f"{prefix}{key}.tsv"] for key in record["contents"][collection]}
         for collection, prefix in _PREFIXES.items()
     }
-    design: dict[str, Any] = {
-        key: tuple(value) if isinstance(value, list) else value
-        for key, value in record["design"].items()
-    }
-    return Results(
+    fits, normalised, samples = (
+        tables[f"{name}.tsv"] for name in ("fits", "normalised", "samples")
+    )
+    untested = pd.DataFrame()
+    if "untested" in arrays:
+        untested = pd.DataFrame(
+            arrays["untested"], fits.index.drop(normalised.index), list(samples.index)
+        )
+    results = Results(
         settings=validated(MODELS[record["analysis"]], record["settings"]),
-        design=DesignSummary(**design),
-        samples=tables["samples.tsv"],
-        questions={key: Question(**fields) for key, fields in record["questions"].items()},
-        fits=tables["fits.tsv"],
-        normalised=tables["normalised.tsv"],
+        design=TypeAdapter(DesignSummary).validate_python(record["design"]),
+        samples=samples,
+        questions=TypeAdapter(dict[str, Question]).validate_python(record["questions"]),
+        fits=fits,
+        normalised=normalised,
+        untested=untested,
+        units=Units(**record.get("units", {})),
+        methods=record.get("methods", {}),
         curves=Curves(tables["diagnostics/curve_grid.tsv"], arrays["mean"], arrays["margin"]),
         time_positions=record["time_positions"],
         estimates=record["estimates"],
@@ -128,6 +146,11 @@ def read_results(folder: Path) -> Results:
         provenance={key: record[key] for key in PROVENANCE if key in record},
         **collections,
     )
+    if record["format_version"] == 1:
+        from kairoseq.storage.format_1 import upgraded
+
+        return upgraded(results)
+    return results
 
 
 def _read_table(

@@ -9,12 +9,14 @@ import orjson
 from kairoseq.errors import InputError
 from kairoseq.version import __version__
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "run.json"
 ANALYSIS_FILE = "analysis.toml"
 
 _PROGRAM = "kairoseq"
+_CRLF, _LF = b"\r\n", b"\n"
 _LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}  # left by file managers
+_APPLE_DOUBLE = b"\x00\x05\x16\x07"
 
 
 def write_manifest(folder: Path, record: dict[str, Any]) -> None:
@@ -61,6 +63,11 @@ def checksum(path: Path) -> str:
     return f"{crc:08x}"
 
 
+def only_line_ends_differ(path: Path, written: str) -> bool:
+    """Whether the file had this checksum before its line ends became those of Windows."""
+    return path.is_file() and f"{zlib.crc32(path.read_bytes().replace(_CRLF, _LF)):08x}" == written
+
+
 def foreign_entries(folder: Path, ignoring: str) -> list[str]:
     """What replacing the folder would lose: all that we did not write, or that has changed since.
 
@@ -75,7 +82,7 @@ def foreign_entries(folder: Path, ignoring: str) -> list[str]:
         found = []
         for path in sorted(directory.iterdir()):
             name = path.relative_to(folder).as_posix()
-            if name in unchecked or path.name in _LITTER or name.startswith(ignoring):
+            if name in unchecked or _is_litter(path) or name.startswith(ignoring):
                 continue
             if path.is_dir() and name in ours:
                 found += search(path)
@@ -84,3 +91,14 @@ def foreign_entries(folder: Path, ignoring: str) -> list[str]:
         return found
 
     return search(folder)
+
+
+def _is_litter(path: Path) -> bool:
+    """macOS keeps a file's attributes in `._name` on a disk that has no place for them."""
+    if path.name.startswith("._") and path.is_file():
+        with path.open("rb") as file:
+            return (
+                file.read(len(_APPLE_DOUBLE)) in (_APPLE_DOUBLE, b"")
+                or path.with_name(path.name[2:]).exists()
+            )
+    return path.name in _LITTER

@@ -1,74 +1,85 @@
 """Next maSigPro's tests (Nueda, Tarazona and Conesa 2014)."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import chdtrc, fdtrc
+from scipy.special import chdtrc, chdtri
 
 from kairoseq.arrays import Floats, Ints, Mask
-from kairoseq.assay.preparation import Prepared
-from kairoseq.assay.values import log_sizes
-from kairoseq.design.model import Design, Hypothesis
-from kairoseq.engines.glm.model import RegressionModel
+from kairoseq.assay import Assay
+from kairoseq.design.model import Design
+from kairoseq.engines.fit import MethodRecord, NullDistribution, Test
+from kairoseq.engines.glm.fit import FDistribution, GlmFit
 from kairoseq.engines.glm.regression import Fits, Regression
-from kairoseq.settings import ProfileSettings
+from kairoseq.kernels.glm_warm import prepare_regressions
+from kairoseq.progress import Progress
 
 
-@dataclass(kw_only=True)
-class PublishedModel(RegressionModel):
+@dataclass(frozen=True)
+class MasigproEngine:
+    theta: float
+    threads: int
+
+    def fit(self, assay: Assay, design: Design, progress: Progress) -> "MasigproFit":
+        prepare_regressions(progress)
+        with progress.stage("Fitting curves") as stage:
+            values, family, shift = masigpro_values(assay), "least squares", 0.0
+            regression = Regression.least_squares(
+                values, design.matrix, self.threads, stage.heartbeat
+            )
+            if assay.counts is not None:
+                regression = replace(regression, dispersions=np.full(len(values), 1 / self.theta))
+                family = f"negative binomial regression with θ = {self.theta:g}"
+                shift = -assay.log_scale.mean()
+            fit = MasigproFit(assay, design, regression, shift)
+        fit.record = MethodRecord(
+            methods="Following maSigPro (Conesa et al. 2006; Nueda et al. 2014), each profile was "
+            f"fitted by {family} ({design.summary.model}), taking samples as independent, and "
+            "tested against a constant.",
+            estimates={"engine": "masigpro"},
+        )
+        return fit
+
+
+def masigpro_values(assay: Assay) -> Floats:
+    """The method has no offsets: counts are scaled to the average library instead."""
+    return assay.values if assay.counts is None else assay.counts / np.exp(assay.log_sizes)
+
+
+@dataclass(frozen=True)
+class _MeanSquare:
+    """χ² over its degrees of freedom."""
+
+    df: Floats
+
+    def p_value(self, statistic: Floats) -> Floats:
+        return chdtrc(self.df, self.df * statistic)
+
+    def quantile(self, p_value: float) -> Floats:
+        return chdtri(self.df, p_value) / self.df
+
+
+class MasigproFit(GlmFit):
     """Every fit estimates its own scale, and terms are judged by Wald t tests."""
 
-    def joint_test(self, hypothesis: Hypothesis) -> tuple[Floats, Floats]:
-        return self._against_flat(self.full, self.flat.deviance)
+    def test(self, matrix: Floats) -> Test:
+        return self._deviance_test(self.full, *self.gained(matrix))
 
     def scale(self, genes: Ints, fits: Fits) -> tuple[Floats, Floats]:
         return fits.scale, fits.residual_df
 
-    def model_p(self, genes: Ints, included: Mask) -> Floats:
+    def submodel_p(self, genes: Ints, included: Mask) -> Floats:
         fits = self.regression.fit(genes, included)
-        p = self._against_flat(fits, self.flat.deviance[genes])[1]
-        return np.where(fits.rank > 1, p, np.nan)
+        test = self._deviance_test(fits, self.flat.deviance[genes] - fits.deviance, fits.rank - 1)
+        return np.where(fits.rank > 1, test.p_value, np.nan)
 
-    def _against_flat(self, fits: Fits, flat_deviance: Floats) -> tuple[Floats, Floats]:
-        df = fits.rank - 1
+    def _reported(self, fits: Fits) -> Floats:
+        return fits.coefficients
+
+    def _deviance_test(self, fits: Fits, gained: Floats, df: Floats) -> Test:
+        null: NullDistribution = (
+            FDistribution(df, fits.residual_df) if self.regression.gaussian else _MeanSquare(df)
+        )
         with np.errstate(divide="ignore", invalid="ignore"):
-            statistic = np.fmax((flat_deviance - fits.deviance) / (df * fits.scale), 0)
-            if self.regression.gaussian:
-                p = fdtrc(df, fits.residual_df, statistic)
-            else:
-                p = chdtrc(df, df * statistic)
-        return statistic, np.nan_to_num(p, nan=1.0)
-
-
-def fit_published(
-    prepared: Prepared,
-    design: Design,
-    settings: ProfileSettings,
-    heartbeat: Callable[[], object],
-) -> PublishedModel:
-    values, dispersion, gain, shift = prepared.counts, np.nan, 1.0, 0.0
-    if settings.values_are_counts:
-        # The method has no offsets: counts are scaled to the average library instead.
-        values = values / np.exp(log_sizes(prepared))
-        dispersion, gain, shift = 1 / settings.theta, 1 / np.log(2), -prepared.log_scale.mean()
-    regression = Regression(
-        values,
-        design.matrix,
-        np.zeros(len(design.matrix)),
-        np.full(len(values), dispersion),
-        settings.thread_count,
-        heartbeat,
-    )
-    full = regression.fit()
-    return PublishedModel(
-        design=design,
-        regression=regression,
-        full=full,
-        coefficients=full.coefficients,
-        observed=values,
-        converged=full.converged,
-        gain=gain,
-        shift=shift,
-        estimates={"engine": "masigpro"},
-    )
+            statistic = np.fmax(gained / (df * fits.scale), 0)
+            return Test(statistic, np.nan_to_num(null.p_value(statistic), nan=1.0), null)

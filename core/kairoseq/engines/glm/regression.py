@@ -41,6 +41,13 @@ class Regression:
     threads: int
     heartbeat: Callable[[], object]  # called between chunks, so that a run can be cancelled
 
+    @classmethod
+    def least_squares(
+        cls, values: Floats, matrix: Floats, threads: int, heartbeat: Callable[[], object]
+    ) -> "Regression":
+        no_offset, no_dispersions = np.zeros(len(matrix)), np.full(len(values), np.nan)
+        return cls(values, matrix, no_offset, no_dispersions, threads, heartbeat)
+
     @property
     def gaussian(self) -> bool:
         return bool(np.isnan(self.dispersions).all())

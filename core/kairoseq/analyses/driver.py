@@ -1,0 +1,93 @@
+"""From a data set to its results."""
+
+import numpy as np
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from kairoseq.analyses.engines import engine_for
+from kairoseq.analyses.plans import PLANS
+from kairoseq.assay import build_assay
+from kairoseq.dataset import Dataset
+from kairoseq.design import Design, build_design
+from kairoseq.design.curves import build_curve_design
+from kairoseq.progress import Progress
+from kairoseq.results import Curves, Results, Units
+from kairoseq.settings import ProfileSettings, RunSettings
+from kairoseq.settings.command import analysis_of
+from kairoseq.steps.step import Analysis
+from kairoseq.steps.tables import fits_table, normalised_table
+
+NOT_FITTED = "the fit did not converge"
+
+
+def analyse_study(
+    dataset: Dataset,
+    settings: RunSettings | ProfileSettings,
+    progress: Progress,
+    design: Design | None = None,
+) -> Results:
+    # We run our own threads, and a threaded BLAS would sum in an order that varies with them.
+    with threadpool_limits(1, user_api="blas"):
+        if isinstance(settings, ProfileSettings):
+            design = build_curve_design(dataset, settings)
+        else:
+            design = design or build_design(dataset, settings)
+        with progress.stage("Normalising"):
+            assay = build_assay(dataset, design, settings)
+        engine = engine_for(design, settings)
+        fit = engine.fit(assay, design, progress)
+        analysis = Analysis(dataset, settings, engine, fit, progress)
+        results = _fitted(analysis)
+        for step in PLANS[analysis_of(settings)]:
+            if section := step(analysis, results):
+                results = section.added_to(results, step.__name__)
+    return results
+
+
+def _fitted(analysis: Analysis) -> Results:
+    """What the fit alone says, for the steps to add to."""
+    dataset, fit = analysis.dataset, analysis.fit
+    assay, design, record = fit.assay, fit.design, fit.record
+    ok = slice(None) if fit.converged.all() else fit.converged  # a slice copies nothing
+    status, rows = assay.status.copy(), assay.rows[ok]
+    status[assay.rows[~fit.converged]] = NOT_FITTED
+    samples = assay.samples
+    if record.quality_weights is not None:
+        samples = samples.assign(quality_weight=record.quality_weights)
+    others = np.delete(np.arange(len(status)), rows)
+    untested = assay.on_scale(dataset.counts[others][:, design.layout.columns]).astype(np.float32)
+    estimates = {name: values[ok] for name, values in record.gene_estimates.items()}
+    no_curves = np.empty((len(rows), 0))
+    return Results(
+        settings=analysis.settings,
+        design=design.summary,
+        samples=samples,
+        questions={},
+        tests={},
+        contrasts={},
+        fits=fits_table(dataset.genes, status, rows, estimates),
+        normalised=normalised_table(dataset.genes, rows, assay.values[ok], samples.index),
+        curves=Curves(design.grid[:0], no_curves, no_curves),
+        untested=pd.DataFrame(untested, dataset.genes.index[others], list(samples.index)),
+        units=Units() if assay.counts is not None else Units("feature", "Normalised value"),
+        methods={"assay": assay.methods, "fit": record.methods},
+        diagnostics=record.diagnostics | _other_columns(dataset, samples.index),
+        time_positions=record.time_positions,
+        estimates=assay.estimates | record.estimates,
+        warnings=dataset.notes + design.notes + assay.notes + record.notes,
+    )
+
+
+def _other_columns(dataset: Dataset, samples: pd.Index) -> dict[str, pd.DataFrame]:
+    """Those that could explain how samples differ. Free text, such as a path, is not passed on."""
+    roles = dataset.columns
+    sheet = dataset.samples.loc[samples].drop(
+        columns=[roles.subject, roles.time, roles.group], errors="ignore"
+    )
+
+    def informative(cells: pd.Series) -> bool:
+        numeric = pd.to_numeric(cells, errors="coerce").notna().mean() > 0.5
+        return cells.nunique() > 1 and (numeric or not cells.is_unique)
+
+    kept = [name for name, cells in sheet.items() if informative(cells)]
+    return {"sheet": sheet[kept]} if kept else {}

@@ -1,0 +1,20 @@
+"""The steps of each analysis, in order."""
+
+from kairoseq.steps.clusters import clusters
+from kairoseq.steps.fitted_means import fitted_means
+from kairoseq.steps.hypotheses import hypotheses
+from kairoseq.steps.step import Step
+from kairoseq.steps.term_selection import term_selection
+
+PLANS: dict[str, tuple[Step, ...]] = {
+    "run": (
+        hypotheses,
+        fitted_means,
+        clusters,
+    ),
+    "profiles": (
+        hypotheses,
+        term_selection,
+        clusters,
+    ),
+}

@@ -1,0 +1,183 @@
+"""A study fitted by either method, and its hypotheses tested against the bootstrap."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from kairoseq.arrays import Floats, Ints, Mask
+from kairoseq.assay import Assay
+from kairoseq.design.model import Design
+from kairoseq.engines.fit import Fit, MethodRecord, Submodels, Test
+from kairoseq.engines.gls import diagnostics
+from kairoseq.engines.gls.bootstrap import bootstrap, preview_test
+from kairoseq.engines.gls.genes import Genes
+from kairoseq.engines.gls.method import Method
+from kairoseq.engines.gls.moderated import Moderated
+from kairoseq.engines.gls.null import Null
+from kairoseq.engines.gls.options import GlsOptions
+from kairoseq.engines.gls.rmrnaseq import Published, check_applicable
+from kairoseq.engines.gls.schedule import Schedule
+from kairoseq.engines.gls.solver import Solver
+from kairoseq.engines.gls.submodels import Restrictions, term_rows
+from kairoseq.engines.gls.wald import Wald
+from kairoseq.engines.gls.wording import methods_text
+from kairoseq.errors import InputError
+from kairoseq.kernels.blocks import unpack
+from kairoseq.kernels.warm import prepare_kernels
+from kairoseq.progress import NullPreview, Progress, Stage
+
+FEWEST_GENES = 10
+
+
+@dataclass(frozen=True)
+class GlsEngine:
+    options: GlsOptions
+
+    def fit(self, assay: Assay, design: Design, progress: Progress) -> "GlsFit":
+        if len(assay.rows) < FEWEST_GENES:
+            raise InputError(
+                f"Only {len(assay.rows)} of the genes can be tested, and the method needs at least "
+                f"{FEWEST_GENES}, since it learns from all genes together. Give the whole table of "
+                "counts, not a selection.",
+                source="counts",
+            )
+        options, solver = self.options, Solver(design.matrix, Schedule(design.layout))
+        if options.method == "rmrnaseq":
+            check_applicable(solver, options)
+        prepare_kernels(progress)
+        with progress.stage("Weighting"):
+            genes = Genes(assay, solver, options.thread_count)
+        method = Published if options.method == "rmrnaseq" else Moderated
+        return GlsFit(assay, design, method(genes, options, progress), options, progress)
+
+
+class GlsFit(Fit):
+    """One bootstrap serves all that the design asks. Another hypothesis costs another."""
+
+    def __init__(
+        self, assay: Assay, design: Design, method: Method, options: GlsOptions, progress: Progress
+    ) -> None:
+        self.assay, self.design = assay, design
+        self._method, self._options, self._progress = method, options, progress
+        # One fitted mean is bootstrapped with the hypotheses, for the intervals around the curves.
+        self._typical_mean = design.grid_matrix[len(design.grid_matrix) // 2][None]
+        self._term_rows = term_rows(design)
+        hypotheses = design.tests + design.contrasts
+        asked = [each.matrix for each in hypotheses]
+        asked += [part for each in hypotheses for part in each.directions]
+        asked += [*self._term_rows.values(), self._typical_mean]
+        rows = np.vstack([*(each.matrix for each in design.contrasts), design.grid_matrix])
+        wald, row_wald = Wald(asked, self._rank), Wald(list(rows[:, None]), self._rank)
+
+        def summarise(solutions: Floats, variances: Floats) -> tuple[Floats, ...]:
+            return (
+                method.genes.solver.coefficients(solutions),
+                wald.statistics(solutions) / variances,
+                np.sqrt(row_wald.variances(solutions) * variances),
+            )
+
+        with progress.stage("Testing", method.genes.blocks) as stage:
+            self.coefficients, statistics, errors = self._solve(summarise, stage)
+        self.converged = np.isfinite(statistics.sum(axis=1) + errors.sum(axis=1))
+        failed = ~self.converged
+        self.coefficients[failed] = statistics[failed] = errors[failed] = np.nan
+        self._errors = dict(zip(map(np.ndarray.tobytes, rows), errors.T, strict=True))
+        nulls, self._tests = self._bootstrap(asked, wald, statistics, previewed=len(design.tests))
+        with progress.stage("Checking the fit") as stage:
+            self.record = self._record(nulls, stage)
+
+    def test(self, matrix: Floats) -> Test:
+        if matrix.tobytes() not in self._tests:
+            wald = Wald([matrix], self._rank)
+            (statistics,) = self._solve(lambda solutions, s2: (wald.statistics(solutions) / s2,))
+            self._tests |= self._bootstrap([matrix], wald, statistics, previewed=0)[1]
+        return self._tests[matrix.tobytes()]
+
+    def standard_errors(self, rows: Floats) -> Floats:
+        if all(row.tobytes() in self._errors for row in rows):
+            return np.column_stack([self._errors[row.tobytes()] for row in rows])
+        wald = Wald(list(rows[:, None]), self._rank)
+        return self._solve(lambda solutions, s2: (np.sqrt(wald.variances(solutions) * s2),))[0]
+
+    def covariance(self, rows: Floats) -> Floats:
+        def project(solutions: Floats, variances: Floats) -> tuple[Floats]:
+            packed = (solutions[:, : -1 - self._rank] * variances).transpose(0, 2, 1)
+            blocks, lanes, _ = packed.shape
+            projected = rows @ unpack(packed.reshape(blocks * lanes, -1), self._rank) @ rows.T
+            return (projected.reshape(blocks, lanes, -1).transpose(0, 2, 1),)
+
+        return self._solve(project)[0].reshape(-1, len(rows), len(rows))
+
+    def margins(self, rows: Floats) -> Floats:
+        critical = self.test(self._typical_mean).null.quantile(0.05)
+        return self.standard_errors(rows) * np.sqrt(critical)
+
+    def term_p(self, genes: Ints, included: Mask, asked: Mask) -> Floats:
+        statistics = self._restrictions.statistics(genes, included)
+        p = np.full(asked.shape, np.nan)
+        for column, row in self._term_rows.items():
+            wanted = asked[:, column]
+            p[wanted, column] = self.test(row).null.p_value(statistics[wanted, column])
+        return p
+
+    def submodels(self, included: Mask) -> Submodels:
+        return self._restrictions.submodels(included)
+
+    @property
+    def _rank(self) -> int:
+        return self.design.matrix.shape[1]
+
+    @cached_property
+    def _restrictions(self) -> Restrictions:
+        return Restrictions(self)
+
+    def _solve(
+        self, summarise: Callable[[Floats, Floats], tuple[Floats, ...]], stage: Stage | None = None
+    ) -> list[Floats]:
+        """Genes × rows of whatever is taken from the solutions and σ². These are not kept."""
+        method, genes = self._method, self._method.genes
+
+        def work(values: Floats, blocks: np.ndarray) -> tuple[Floats, ...]:
+            solutions = genes.solver.solve(values, method.covariances(values, blocks))[0]
+            genes.solver.coefficients(solutions)[:] += genes.ordinary_coefficients[blocks]
+            return summarise(solutions, method.variances[blocks])
+
+        stage = stage or Stage("", genes.blocks, lambda _: self.heartbeat())
+        return [genes.unblock(blocks) for blocks in genes.map(work, stage)]
+
+    def _bootstrap(
+        self, matrices: Sequence[Floats], wald: Wald, statistics: Floats, previewed: int
+    ) -> tuple[list[Null], dict[bytes, Test]]:
+        method, options = self._method, self._options
+        observed = np.maximum(statistics.T, 0, order="C")
+
+        def preview(counts: Ints) -> dict[str, NullPreview]:
+            return {
+                test.question.name: preview_test(own, f, len(test.matrix), method.tail_df, options)
+                for test, own, f in zip(
+                    self.design.tests[:previewed], counts, observed, strict=False
+                )
+            }
+
+        nulls = bootstrap(method, wald, options, self._progress, preview)
+        return nulls, {
+            matrix.tobytes(): Test(f, null.p_value(f), null)
+            for matrix, f, null in zip(matrices, observed, nulls, strict=True)
+        }
+
+    def _record(self, nulls: list[Null], stage: Stage) -> MethodRecord:
+        genes, described, design = self._method.genes, self._method.description, self.design
+        tables = diagnostics.collect(genes, design, described, nulls, self._options, stage)
+        tables["mean_variance"] = tables["mean_variance"][self.converged].reset_index(drop=True)
+        positions = [] if described.positions is None else described.positions.tolist()
+        return MethodRecord(
+            methods=methods_text(design, described, self._options, genes.count),
+            estimates={"engine": "repeated-measures", **described.estimates},
+            gene_estimates=described.columns,
+            diagnostics=tables,
+            time_positions=dict(zip(design.layout.visits, positions, strict=False)),
+            quality_weights=described.quality_weights,
+            notes=described.notes,
+        )
