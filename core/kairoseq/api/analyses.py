@@ -16,7 +16,7 @@ from kairoseq.design import Design, design_from_matrices
 from kairoseq.errors import InputError
 from kairoseq.progress import Callback, Progress
 from kairoseq.reading import CountsInput, SheetInput, read_dataset
-from kairoseq.settings import ProfileSettings, RunSettings, StudySettings
+from kairoseq.settings import AnalysisSettings, ProfileSettings, RunSettings, StudySettings
 from kairoseq.settings.inputs import Inputs
 
 
@@ -82,7 +82,7 @@ def read(
     progress: Callback | Progress | None = None,
 ) -> Dataset:
     """Read the inputs as the analysis that `settings` describes needs them."""
-    are_counts = not isinstance(settings, ProfileSettings) or settings.values_are_counts
+    are_counts = not isinstance(settings, AnalysisSettings) or settings.values_are_counts
     return read_dataset(
         counts, samples, settings, values_are_counts=are_counts, progress=_stages(progress)
     )

@@ -21,6 +21,16 @@ class StudySettings(GeneSettings, FileSettings, RoleSettings):
 class AnalysisSettings(AssaySettings, StudySettings):
     """What `run` and `profiles` have in common. None stands for the method's own default."""
 
+    family: Literal["negative-binomial", "gaussian"] = Field(
+        "negative-binomial",
+        description="Counts, or values that are already normalised and on a log scale.",
+    )
+    min_obs: int | None = Field(
+        None,
+        ge=1,
+        description="For gaussian values, the fewest that a tested feature must have. "
+        "Default: 6, or all samples if fewer.",
+    )
     adjust: Adjustment | None = Field(
         None, description="Multiple-testing adjustment. Default: bh; storey for rmrnaseq."
     )
@@ -40,10 +50,10 @@ class AnalysisSettings(AssaySettings, StudySettings):
 
     @property
     def values_are_counts(self) -> bool:
-        return True
+        return self.family == "negative-binomial"
 
     def method_defaults(self) -> dict[str, Any]:
-        return {"normalise": "tmm", "adjust": "bh"}
+        return {"normalise": "tmm" if self.values_are_counts else "none", "adjust": "bh"}
 
     def resolved(self) -> Self:
         """These settings, with the method's defaults filled in."""

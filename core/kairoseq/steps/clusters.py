@@ -69,7 +69,8 @@ def _of_selected(analysis: Analysis, settings: ProfileSettings, results: Results
     }.get(settings.cluster_method or "", "k-means")
     data = _DATA.get(settings.cluster_data or "", "fitted profiles")
     return Section(
-        methods=f"The selected {results.units.feature}s' {data} were grouped into {{}} by {method}.",
+        methods=f"The selected {results.units.feature}s' {data} were grouped into {{}} "
+        f"by {method}.",
         tables={"profiles": profiles.assign(cluster=numbers), **tables},
         notes=tuple(notes),
     )

@@ -92,7 +92,7 @@ def _methods(settings: ProfileSettings, feature: str) -> str:
     return text
 
 
-def selection_notes(selection: Selection, design: Design, settings: ProfileSettings) -> list[str]:
+def _notes(selection: Selection, design: Design, settings: ProfileSettings) -> list[str]:
     """Where the published search, which knows no hierarchy, has misled."""
     if settings.method != "masigpro":
         return []

@@ -16,7 +16,6 @@ ANALYSIS_FILE = "analysis.toml"
 _PROGRAM = "kairoseq"
 _CRLF, _LF = b"\r\n", b"\n"
 _LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}  # left by file managers
-_APPLE_DOUBLE = b"\x00\x05\x16\x07"
 
 
 def write_manifest(folder: Path, record: dict[str, Any]) -> None:
@@ -94,11 +93,5 @@ def foreign_entries(folder: Path, ignoring: str) -> list[str]:
 
 
 def _is_litter(path: Path) -> bool:
-    """macOS keeps a file's attributes in `._name` on a disk that has no place for them."""
-    if path.name.startswith("._") and path.is_file():
-        with path.open("rb") as file:
-            return (
-                file.read(len(_APPLE_DOUBLE)) in (_APPLE_DOUBLE, b"")
-                or path.with_name(path.name[2:]).exists()
-            )
-    return path.name in _LITTER
+    # macOS keeps a file's attributes in `._name`, on a disk that has no place for them.
+    return path.name in _LITTER or (path.name.startswith("._") and path.is_file())
