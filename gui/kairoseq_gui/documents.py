@@ -1,22 +1,21 @@
 """Opening, saving and exporting, and asking before unsaved work is lost."""
 
-import os
-import sys
 from collections.abc import Callable
 from functools import partial
 from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QObject, QSettings, QStandardPaths, Qt, QTemporaryDir, QUrl, Signal
-from PySide6.QtGui import QDesktopServices
+from PySide6.QtCore import QObject, QSettings, QStandardPaths, Qt, QTemporaryDir, Signal
 from PySide6.QtWidgets import QApplication, QProgressDialog, QWidget
 
 from kairoseq.errors import InputError
 from kairoseq.settings.command import command_line
 from kairoseq.storage.analysis import write_analysis
 from kairoseq.storage.destination import replacing_file
+from kairoseq.storage.manifest import MANIFEST
 from kairoseq_gui import dialogs
+from kairoseq_gui.browser import browse
 from kairoseq_gui.dialogs import Then
 from kairoseq_gui.jobs import files
 from kairoseq_gui.jobs.child import Failure, Resident, Tick
@@ -26,7 +25,7 @@ from kairoseq_gui.widgets.basics import label
 from kairoseq_gui.worker import Job
 
 MOST_RECENT = 10
-ANALYSIS_FORMAT = "Saved analysis (*.toml)"
+ANALYSIS_FORMAT = "kairoseq analysis (*.toml)"
 
 
 def recent_paths() -> list[Path]:
@@ -37,17 +36,6 @@ def recent_paths() -> list[Path]:
 def _remember(path: Path) -> None:
     paths = list(dict.fromkeys([path.absolute(), *recent_paths()]))[:MOST_RECENT]
     QSettings().setValue("recent", [str(each) for each in paths])
-
-
-def _browse(path: Path) -> bool:
-    """A Linux bundle's library path is for our child processes, and would break a browser."""
-    ours = os.environ.get("LD_LIBRARY_PATH") if getattr(sys, "frozen", False) else None
-    if ours:
-        os.environ["LD_LIBRARY_PATH"] = os.environ.get("LD_LIBRARY_PATH_ORIG", "")
-    opened = QDesktopServices.openUrl(QUrl.fromLocalFile(path))
-    if ours:
-        os.environ["LD_LIBRARY_PATH"] = ours
-    return opened
 
 
 class Documents(QObject):
@@ -66,11 +54,9 @@ class Documents(QObject):
                 session.analysis.cancel()
                 again()
         elif session.outcome_is_unsaved:
-            changed_since = session.modified and not session.outcome_is_current
-            also = ", nor have your changes since" if changed_since else ""
-            offer(f"The results have not been saved{also}.", partial(self.save_results, again))
+            offer("The results have not been saved.", partial(self.save, again))
         elif session.modified and (session.draft.inputs.paths or session.draft.edited_sheet):
-            offer("The analysis has unsaved changes.", partial(self.save_analysis, again))
+            offer("The analysis has unsaved changes.", partial(self.save, again))
         else:
             then()
 
@@ -87,82 +73,70 @@ class Documents(QObject):
             lambda: self._wait("Opening the example", files.write_example, arguments, self._load)
         )
 
-    def choose_analysis(self) -> None:
-        title = "Open a saved analysis"
-        for path in dialogs.ask_open_paths(self._window, title, ANALYSIS_FORMAT, many=False):
+    def choose(self) -> None:
+        title = "Open an analysis, or the analysis.toml of a result folder"
+        formats = "kairoseq analysis (*.toml run.json)"
+        for path in dialogs.ask_open_paths(self._window, title, formats, many=False):
             self.open(path)
-
-    def choose_results(self) -> None:
-        if folder := dialogs.ask_folder(self._window, "Open a result folder"):
-            self.open(folder)
 
     def open(self, path: Path) -> None:
         path = path.absolute()
 
-        def finish(opened: tuple[Draft, Any]) -> None:
-            draft, result = opened
+        def finish(opened: files.Opened) -> None:
             _remember(path)
-            dialogs.remember_folder(path)
-            # A result folder's own analysis.toml is a record, so Save must ask for another file.
-            saved_as = None if result or (path.parent / "run.json").exists() else path
-            self._load(draft, Outcome(result, draft, path) if result else None, saved_as)
+            dialogs.remember_folder(opened.path or opened.folder or path)
+            result = opened.result
+            outcome = Outcome(result, opened.as_run, opened.folder) if result else None
+            self._load(opened.draft, outcome, opened.path)
+            if opened.problem:
+                dialogs.tell(self._window, opened.problem)
 
         self.unless_work_is_lost(
             lambda: self._wait(f"Opening {path.name}", files.open_path, (path,), finish)
         )
 
+    def save(self, then: Then = lambda: None, *, elsewhere: bool = False) -> None:
+        """The analysis as NAME.toml, and beside it its results and an edited sheet."""
+        session, outcome = self._session, self._session.outcome
+        settings = session.draft.settings()
+        path = session.path if session.path and not elsewhere else self._ask_name()
+        if not path:
+            return
+        folder = files.results_beside(path)
+
+        def finish(_: object = None) -> None:
+            if session.draft.edited_sheet:
+                self._write_sheet(_sheet_beside(path))
+            write_analysis(path, settings, session.draft.inputs)
+            _remember(path)
+            session.mark_saved(path, folder)
+            also = f", and its results in {folder.name}" if outcome else ""
+            dialogs.announce(self._window, f"Saved {path.name}{also}")
+            then()
+
+        if outcome and not (outcome.folder == folder and folder.exists()):
+            self._write(files.save_results, folder, finish)
+        else:
+            finish()
+
     def save_sheet(self) -> bool:
-        """An edited sheet goes to a file of the user's choice, so that the analysis can repeat."""
+        """An edited sheet goes to a file, so that the analysis can be repeated."""
         draft = self._session.draft
-        if not (table := draft.edited_sheet):
+        if not draft.edited_sheet:
             return True
         if draft.samples:
             stem = draft.samples.name.split(".")[0].removesuffix("-edited")
             name = draft.samples.with_name(f"{stem}-edited.tsv")
         else:
-            name = _unused("samples", ".tsv")
+            name = _unused(dialogs.last_folder(), "samples", ".tsv")
         title = "Save the edited sample sheet"
-        path = dialogs.ask_save_path(self._window, title, name, dialogs.TABLE_FORMAT)
-        if path:
-            with replacing_file(path) as temporary:
-                text = tab_separated([table.header, *table.rows])
-                temporary.write_text(text, encoding="utf-8", newline="")
-            self._session.sheet_was_saved(path)
+        if path := dialogs.ask_save_path(self._window, title, name, dialogs.TABLE_FORMAT):
+            self._write_sheet(path)
         return path is not None
 
-    def save_analysis(self, then: Then = lambda: None, *, elsewhere: bool = False) -> None:
-        session = self._session
-        if not self.save_sheet():
-            return
-        settings, path = session.draft.settings(), session.path
-        if elsewhere or not path:
-            name = path or "analysis.toml"
-            path = dialogs.ask_save_path(self._window, "Save the analysis", name, ANALYSIS_FORMAT)
-        if path:
-            write_analysis(path, settings, session.draft.inputs)
-            _remember(path)
-            session.mark_saved(path)
-            dialogs.announce(self._window, f"Saved {path.name}")
-            then()
-
-    def save_results(self, then: Then = lambda: None) -> None:
-        outcome = self._outcome()
-
-        def finish(folder: Path) -> None:
-            _remember(folder)
-            self._session.mark_outcome_saved(outcome, folder)
-            dialogs.announce(self._window, f"Saved the results in {folder.name}")
-            then()
-
-        title = "Name a folder for the results"
-        if folder := dialogs.ask_save_path(self._window, title, _unused("results")):
-            self._write(files.save_results, folder, finish)
-
     def open_report(self) -> None:
-        def show(path: Path) -> None:
-            if not _browse(path):
-                dialogs.tell(self._window, f"No web browser could be started to show '{path}'.")
-
+        remedy = "Export > Report saves it where you like, as a PDF or a web page."
+        show = partial(browse, parent=self._window, remedy=remedy)
         folder = self._outcome().folder
         if folder and (folder / "report.html").exists():
             show(folder / "report.html")
@@ -184,7 +158,7 @@ class Documents(QObject):
 
         if self._session.outcome_is_unsaved:
             question = "A new run replaces the results, which have not been saved."
-            dialogs.offer_to_save(self._window, question, partial(self.save_results, start), start)
+            dialogs.offer_to_save(self._window, question, partial(self.save, start), start)
         else:
             start()
 
@@ -193,6 +167,29 @@ class Documents(QObject):
             draft = self._outcome().draft if of_results else self._session.draft
             QApplication.clipboard().setText(command_line(draft.settings(), draft.inputs))
             dialogs.announce(self._window, "Copied the command")
+
+    def _ask_name(self) -> Path | None:
+        session = self._session
+        name = session.path or _unused(dialogs.last_folder(), "analysis", ".toml")
+        path = dialogs.ask_save_path(self._window, "Save", name, ANALYSIS_FORMAT)
+        if not path or path == session.path:
+            return path
+        if (path.parent / MANIFEST).exists():
+            raise InputError(f"'{path.parent.name}' is a result folder. Save outside it.")
+        if (folder := files.results_beside(path)).exists():
+            taken = f"'{folder.name}', where this analysis would keep its results, exists already."
+            if not session.outcome:
+                raise InputError(f"{taken} Choose another name.")
+            return path if dialogs.ask(self._window, taken, ["Replace"]) else None
+        return path
+
+    def _write_sheet(self, path: Path) -> None:
+        table = self._session.draft.edited_sheet
+        assert table is not None
+        with replacing_file(path) as temporary:
+            text = tab_separated([table.header, *table.rows])
+            temporary.write_text(text, encoding="utf-8", newline="")
+        self._session.sheet_was_saved(path)
 
     def _outcome(self) -> Outcome:
         if not self._session.outcome:
@@ -246,8 +243,13 @@ class Documents(QObject):
         dialog.show()
 
 
-def _unused(stem: str, suffix: str = "") -> Path:
-    """A name to suggest that replaces nothing."""
+def _sheet_beside(analysis: Path) -> Path:
+    """Always a new file, since saved results may rest on the last."""
+    return _unused(analysis.parent, f"{analysis.stem}-samples", ".tsv")
+
+
+def _unused(folder: Path, stem: str, suffix: str) -> Path:
+    """A name that replaces nothing."""
     names = chain([stem], (f"{stem}-{number}" for number in count(2)))
-    paths = (dialogs.last_folder() / f"{name}{suffix}" for name in names)
+    paths = (folder / f"{name}{suffix}" for name in names)
     return next(path for path in paths if not path.exists())

@@ -35,7 +35,9 @@ class Menus:
         self._results(bar.addMenu("&Results"))
         self._view(bar.addMenu("&View"))
         about = partial(dialogs.tell, window, ABOUT, QMessageBox.Icon.Information)
-        self._add(bar.addMenu("&Help"), "&About kairoseq", about)
+        help_menu = bar.addMenu("&Help")
+        self._add(help_menu, "&Manual", window.show_manual, Key.HelpContents)
+        self._add(help_menu, "&About kairoseq", about)
         tasks = (session.analysis.changed, window.power.task.changed)
         for signal in (session.changed, session.outcome_changed, *tasks):
             signal.connect(lambda: self._enable())
@@ -45,20 +47,17 @@ class Menus:
         window, documents = self._window, self._window.documents
         add = partial(self._add, menu)
 
-        def has_inputs() -> bool:
-            return bool(window.session.draft.inputs.paths)
+        def has_work() -> bool:
+            return bool(window.session.draft.inputs.paths or window.session.outcome)
 
-        add("&New Analysis", documents.new, Key.New)
-        add("&Open Analysis…", documents.choose_analysis, Key.Open)
-        add("Open Result &Folder…", documents.choose_results, "Ctrl+Shift+O")
+        add("&New", documents.new, Key.New)
+        add("&Open…", documents.choose, Key.Open)
         recent = menu.addMenu("Open &Recent")
         recent.aboutToShow.connect(lambda: self._list_recent(recent))
         add("Open the &Example", documents.open_example, "Ctrl+E")
         menu.addSeparator()
-        add("&Save Analysis", documents.save_analysis, Key.Save, has_inputs)
-        save_as = partial(documents.save_analysis, elsewhere=True)
-        add("Save Analysis &As…", save_as, Key.SaveAs, has_inputs)
-        add("Save Resu&lts…", documents.save_results, "Ctrl+Shift+R", self._has_results)
+        add("&Save", documents.save, Key.Save, has_work)
+        add("Save &As…", partial(documents.save, elsewhere=True), "Ctrl+Shift+S", has_work)
         menu.addSeparator()
         add("&Quit", window.close, "Ctrl+Q")
 

@@ -22,16 +22,18 @@ if TYPE_CHECKING:
 TYPING_MILLISECONDS = 120
 
 
-@dataclass
+@dataclass(eq=False)
 class Outcome:
     result: "Result"
     draft: Draft  # as it stood when the analysis ran
     folder: Path | None = None  # once saved
+    outdated: bool = False
 
 
 class Session(QObject):
     changed = Signal()  # the draft, or what is known about it
     outcome_changed = Signal()
+    loaded = Signal()  # another study
     engine_status = Signal(str)
 
     def __init__(self, parent: QObject) -> None:
@@ -66,7 +68,7 @@ class Session(QObject):
 
     @property
     def outcome_is_current(self) -> bool:
-        if not self.outcome or self.draft.edited_sheet:
+        if not self.outcome or self.outcome.outdated or self.draft.edited_sheet:
             return False
         then, now = self.outcome.draft, self.draft
         try:
@@ -95,6 +97,7 @@ class Session(QObject):
         self.analysis.reset()
         self.study, self.outcome, self.path = Study(), outcome, path
         self._change(draft, modified=False)
+        self.loaded.emit()
         self.outcome_changed.emit()
 
     def set_counts(self, paths: Sequence[Path]) -> None:
@@ -109,6 +112,8 @@ class Session(QObject):
         self._change(replace(self.draft, edited_sheet=table))
 
     def sheet_was_saved(self, path: Path) -> None:
+        if self.outcome and self.outcome.draft.samples == path:  # its sheet is overwritten
+            self.outcome.outdated = True
         self.study.sheet = self.sheet
         self._change(replace(self.draft, samples=path, edited_sheet=None))
 
@@ -133,14 +138,10 @@ class Session(QObject):
         finish = partial(self._finish, draft)
         self.analysis.start(analysis.analyse, draft.inputs, draft.settings(), then=finish)
 
-    def mark_saved(self, path: Path) -> None:
+    def mark_saved(self, path: Path, folder: Path) -> None:
         self.path, self.modified = path, False
-        self.changed.emit()
-
-    def mark_outcome_saved(self, outcome: Outcome, folder: Path) -> None:
-        outcome.folder = folder
-        if self.outcome_is_current and not self.path:  # the folder holds the analysis too
-            self.modified = False
+        if self.outcome:
+            self.outcome.folder = folder
         self.changed.emit()
 
     def refresh(self) -> None:

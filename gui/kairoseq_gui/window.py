@@ -1,5 +1,6 @@
 """The main window: the pages, the way from one to the next, and what closing it must ask."""
 
+from functools import cached_property
 from traceback import format_exception
 from types import TracebackType
 from typing import Any
@@ -12,6 +13,7 @@ from kairoseq.errors import InputError
 from kairoseq_gui import dialogs, theme
 from kairoseq_gui.documents import Documents
 from kairoseq_gui.jobs.child import Failure
+from kairoseq_gui.manual import Manual
 from kairoseq_gui.pages.data import DataPage
 from kairoseq_gui.pages.design import DesignPage
 from kairoseq_gui.pages.power import PowerPage
@@ -65,6 +67,13 @@ class MainWindow(QMainWindow):
             typing_in.clearFocus()  # a half-edited cell counts
         if self.session.runnable:
             self.documents.run()
+
+    @cached_property
+    def manual(self) -> Manual:
+        return Manual(self)
+
+    def show_manual(self) -> None:
+        self.manual.turn_to()
 
     def cancel(self) -> None:
         on_power_page = self.pages.currentWidget() is self.power

@@ -5,6 +5,7 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
 
+from kairoseq_gui.pages.names_dialog import NamesDialog
 from kairoseq_gui.state import Table
 from kairoseq_gui.widgets.sheet_editor import SheetEditor
 
@@ -70,8 +71,8 @@ def test_a_sheet_started_from_the_names_is_saved_and_analysed(
     page = app.window.data
     app.choose_files(small_study.counts)
     page.start_button.click()
+    page.findChild(NamesDialog).use_button.click()
     app.settle()
-    assert not app.session.runnable
     sheet = pd.read_csv(small_study.samples, sep="\t")
     QApplication.clipboard().setText(
         sheet[["subject", "time", "group"]].to_csv(sep="\t", index=False)
@@ -107,3 +108,40 @@ def test_fill_down_undo_and_redo(qtbot):
     assert editor.table == before
     actions["Redo"].trigger()
     assert editor.table == filled
+
+
+def test_fill_down_from_one_cell_stops_at_the_next_value(qtbot):
+    editor = SheetEditor()
+    editor.display(Table(("arm",), (("x",), ("",), ("",), ("y",), ("",))))
+    editor.setCurrentIndex(editor.model().index(0, 0))
+    editor.fill_down()
+    assert [arm for (arm,) in editor.table.rows] == ["x", "x", "x", "y", ""]
+
+
+def test_a_sample_that_the_sheet_lacks_is_offered_a_row(app, small_study, tmp_path):
+    page, sheet = app.window.data, pd.read_csv(small_study.samples, sep="\t", dtype=str)
+    sheet.drop(index=4).to_csv(tmp_path / "short.csv", index=False)
+    app.choose_files(small_study.counts, tmp_path / "short.csv")
+    assert page.rows_button.isVisible() and sheet["sample"][4] in page.rows_button.text()
+    page.rows_button.click()
+    app.settle()
+    assert page.editor.table.rows[-1] == (sheet["sample"][4], sheet["subject"][4], "", "")
+    assert not page.rows_button.isVisible()
+
+
+def test_problems_come_and_go_without_moving_the_cell_being_edited(study):
+    editor = study.window.data.editor
+    study.window.activateWindow()
+    study.wait(study.window.isActiveWindow)
+    editor.setFocus()
+    cell = editor.model().index(len(editor.table.rows) - 3, 3)
+    editor.scrollToBottom()
+    value, places = cell.data(), []
+    for text, refused in (("", True), (value, False)):
+        places.append(editor.mapTo(study.window, editor.visualRect(cell).topLeft()))
+        editor.model().setData(cell, text)
+        study.settle()
+        study.qtbot.wait(20)
+        assert bool(problems(study.window.data.sheet)) == refused
+        assert editor.mapTo(study.window, editor.visualRect(cell).topLeft()) == places[-1]
+        editor.scrollToBottom()

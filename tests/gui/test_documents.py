@@ -1,10 +1,8 @@
-import os
 import sys
 from pathlib import Path
 
 import pandas as pd
 import pytest
-from PySide6.QtGui import QDesktopServices
 
 from kairoseq_gui.documents import recent_paths
 
@@ -21,7 +19,7 @@ def test_a_saved_analysis_reopens_as_it_was(study, tmp_path):
     study.session.set_options(reference="treated", contrast=("late=treated:6 - control:6",))
     before = study.session.draft
     study.paths = [path]
-    documents.save_analysis()
+    documents.save()
     documents.new()
     assert not study.questions and not study.session.draft.counts
     documents.open(recent_paths()[0])
@@ -40,11 +38,12 @@ def test_unsaved_results_outlive_a_cancelled_question_and_a_cancelled_save(shown
     assert shown.session.outcome and shown.window.isVisible()
 
 
-def test_saving_when_asked_writes_a_folder_that_reopens(shown, small_result, tmp_path):
-    shown.answers, shown.paths = ["Save…"], [tmp_path / "kept"]
+@pytest.mark.parametrize("opened", ["kept.toml", "kept-results", "kept-results/analysis.toml"])
+def test_saving_when_asked_keeps_results_that_reopen(shown, small_result, tmp_path, opened):
+    shown.answers, shown.paths = ["Save…"], [tmp_path / "kept.toml"]
     shown.window.documents.new()
     shown.wait(lambda: not shown.session.outcome)
-    shown.window.data.counts.dropped.emit([tmp_path / "kept"])
+    shown.window.data.counts.dropped.emit([tmp_path / opened])
     shown.wait(lambda: shown.session.outcome)
     shown.settle()
     assert shown.window.pages.currentWidget() is shown.window.results
@@ -54,13 +53,14 @@ def test_saving_when_asked_writes_a_folder_that_reopens(shown, small_result, tmp
 
 
 def test_a_folder_of_other_files_is_refused_and_nothing_is_lost(shown, tmp_path):
-    (tmp_path / "thesis.txt").write_text("mine")
-    shown.answers, shown.paths = ["Save…"], [tmp_path]
+    (tmp_path / "my-results").mkdir()
+    (tmp_path / "my-results/thesis.txt").write_text("mine")
+    shown.answers, shown.paths = ["Save…", "Replace"], [tmp_path / "my.toml"]
     shown.window.documents.new()
     shown.wait(shown.told)
     assert "thesis.txt" in shown.told()[0]
     assert shown.session.outcome
-    assert (tmp_path / "thesis.txt").read_text() == "mine"
+    assert (tmp_path / "my-results/thesis.txt").read_text() == "mine"
 
 
 @pytest.mark.parametrize("text", [None, "not = [toml", "fdr = 7"])
@@ -74,18 +74,49 @@ def test_a_bad_analysis_file_is_named_and_leaves_the_open_one(study, tmp_path, t
     assert study.session.runnable
 
 
-def test_an_unsaved_report_opens_in_a_browser_without_the_bundles_libraries(shown, monkeypatch):
-    opened = {}
+def test_one_save_keeps_the_results_and_what_was_changed_since(shown, small_study, tmp_path):
+    session, editor = shown.session, shown.window.data.editor
+    session.set_options(fdr=0.2)
+    editor.model().setData(editor.model().index(0, 1), "someone")
+    shown.window.results.genes.search.setText("gene00")
+    shown.paths = [tmp_path / "study.toml"]
+    shown.window.documents.save()
+    shown.wait(lambda: session.path)
+    shown.window.documents.new()
+    assert not shown.questions
+    shown.window.documents.open(tmp_path / "study.toml")
+    shown.wait(lambda: session.outcome and not session.inspecting)
+    assert (session.draft.settings().fdr, session.outcome.result.settings.fdr) == (0.2, 0.05)
+    assert (
+        session.sheet.rows[0][1] == "someone" and "someone" not in small_study.samples.read_text()
+    )
+    assert not session.outcome_is_current and not session.outcome_is_unsaved
+    assert shown.window.results.genes.search.text() == ""
 
-    def browser(url):
-        opened.update(page=Path(url.toLocalFile()), libraries=os.environ["LD_LIBRARY_PATH"])
-        return True
 
-    monkeypatch.setattr(QDesktopServices, "openUrl", browser)
+def test_damaged_results_do_not_keep_their_analysis_from_opening(study, tmp_path):
+    study.paths = [tmp_path / "study.toml"]
+    study.window.documents.save()
+    (tmp_path / "study-results").mkdir()
+    study.window.documents.open(tmp_path / "study.toml")
+    study.wait(study.told)
+    assert "without its results" in study.told()[0]
+    study.wait(lambda: study.session.runnable)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems tell Qt how it went")
+def test_a_browser_starts_without_the_bundles_libraries_and_its_failure_is_told(
+    shown, monkeypatch, tmp_path
+):
+    opener, seen = tmp_path / "xdg-open", tmp_path / "seen"
+    opener.write_text(f'#!/bin/sh\necho "$1 $LD_LIBRARY_PATH" > "{seen}"\nexit 3\n')
+    opener.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.setattr(sys, "frozen", True, raising=False)
     monkeypatch.setenv("LD_LIBRARY_PATH", "bundle:users")
     monkeypatch.setenv("LD_LIBRARY_PATH_ORIG", "users")
     shown.window.documents.open_report()
-    shown.wait(lambda: opened)
-    assert b"<html" in opened["page"].read_bytes()
-    assert (opened["libraries"], os.environ["LD_LIBRARY_PATH"]) == ("users", "bundle:users")
+    shown.wait(shown.told)
+    assert "No web browser" in shown.told()[0]
+    url, libraries = seen.read_text().split()
+    assert b"<html" in Path(url.removeprefix("file://")).read_bytes() and libraries == "users"

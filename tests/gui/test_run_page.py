@@ -12,8 +12,8 @@ def test_the_saved_tables_are_those_of_the_copied_command(study, tmp_path, monke
     study.session.set_options(seed=7, min_lfc="0.5")
     study.run()
     assert study.window.pages.currentWidget() is study.window.results
-    study.paths = [tmp_path / "from app"]
-    study.window.documents.save_results()
+    study.paths = [tmp_path / "from app.toml"]
+    study.window.documents.save()
     study.wait(lambda: study.session.outcome.folder)
     study.window.documents.copy_command()
     monkeypatch.chdir(tmp_path)
@@ -21,7 +21,7 @@ def test_the_saved_tables_are_those_of_the_copied_command(study, tmp_path, monke
     tables = list((tmp_path / "results").rglob("*.tsv"))
     assert len(tables) > 10
     for table in tables:
-        twin = tmp_path / "from app" / table.relative_to(tmp_path / "results")
+        twin = tmp_path / "from app-results" / table.relative_to(tmp_path / "results")
         assert twin.read_bytes() == table.read_bytes()
 
 
@@ -50,12 +50,12 @@ def test_cancelling_keeps_the_earlier_results_and_allows_another_run(study):
 def test_a_new_run_asks_before_it_replaces_unsaved_results(shown, small_result, tmp_path):
     shown.session.set_options(seed=2, bootstraps=10)
     shown.settle()
-    shown.answers, shown.paths = [None, "Save…"], [tmp_path / "first"]
+    shown.answers, shown.paths = [None, "Save…"], [tmp_path / "first.toml"]
     shown.window.run()
     assert not shown.session.analysis.running
     shown.window.run()
     shown.wait(lambda: shown.session.outcome.result is not small_result)
-    assert kairoseq.load(tmp_path / "first").settings.seed == small_result.settings.seed
+    assert kairoseq.load(tmp_path / "first-results").settings.seed == small_result.settings.seed
     assert shown.session.outcome.result.settings.seed == 2
 
 

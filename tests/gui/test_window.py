@@ -2,7 +2,7 @@ import subprocess
 import sys
 
 import pandas as pd
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt, QTimer, QUrl
 from PySide6.QtGui import QTextDocumentFragment
 from PySide6.QtWidgets import QApplication, QLabel, QWidget
 
@@ -18,7 +18,7 @@ def test_every_page_fits_a_small_screen(shown):
     for page in shown.window.all_pages:
         shown.window.go_to(page)
         needed = shown.window.minimumSizeHint()
-        assert needed.width() <= 1280 and needed.height() <= 640
+        assert needed.width() <= 960 and needed.height() <= 640
 
 
 def test_the_users_text_is_never_taken_for_markup(app, small_study, tmp_path):
@@ -66,3 +66,12 @@ def test_an_analysis_runs_by_keyboard(study):
     assert study.session.outcome.result.design.groups[0] == "treated"
     press(Qt.Key.Key_F, Qt.KeyboardModifier.ControlModifier)
     assert window.results.genes.search.hasFocus()
+
+
+def test_help_opens_the_manual_whose_links_lead_on(app):
+    app.window.show_manual()
+    text = app.window.manual.text
+    assert text.toPlainText().startswith("Desktop app")
+    text.anchorClicked.emit(QUrl("planning.md"))
+    assert text.source().fileName() == "planning.md"
+    assert text.toPlainText().startswith(app.window.manual.index.currentItem().text())

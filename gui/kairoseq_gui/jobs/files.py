@@ -1,5 +1,6 @@
 """What the app opens and writes. Each writer returns the path that it was given."""
 
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -7,7 +8,7 @@ from kairoseq.errors import InputError
 from kairoseq.progress import Callback, Progress
 from kairoseq.storage.analysis import read_analysis
 from kairoseq.storage.destination import replacing_file
-from kairoseq.storage.manifest import ANALYSIS_FILE
+from kairoseq.storage.manifest import ANALYSIS_FILE, MANIFEST
 from kairoseq_gui.state import Draft
 
 if TYPE_CHECKING:
@@ -16,17 +17,49 @@ if TYPE_CHECKING:
     from kairoseq import Result
 
 
-def open_path(path: Path) -> tuple[Draft, "Result | None"]:
-    """A saved analysis, or a result folder with the analysis that made it."""
-    import kairoseq
+@dataclass(frozen=True)
+class Opened:
+    draft: Draft
+    as_run: Draft  # differs from `draft` if the user went on after the run
+    path: Path | None = None  # to which Save may write
+    result: "Result | None" = None
+    folder: Path | None = None
+    problem: str = ""
 
+
+def results_beside(analysis: Path) -> Path:
+    return analysis.with_name(f"{analysis.stem}-results")
+
+
+def open_path(path: Path) -> Opened:
+    """A saved analysis with the results beside it, or a result folder by itself."""
     if not path.exists():
         raise InputError(f"'{path}' has been moved or deleted.")
-    result = kairoseq.load(path) if path.is_dir() else None
-    if result and not (path / ANALYSIS_FILE).exists():  # made in Python, from given matrices
-        return Draft(), result
+    if path.is_dir():
+        return _open_results(path)
+    if path.name in (ANALYSIS_FILE, MANIFEST) and (path.parent / MANIFEST).exists():
+        return _open_results(path.parent)
+    draft, folder = _draft_in(path), results_beside(path)
+    if not folder.exists():
+        return Opened(draft, draft, path)
+    try:
+        return replace(_open_results(folder), draft=draft, path=path)
+    except InputError as error:
+        return Opened(draft, draft, path, problem=f"Opened without its results. {error}")
+
+
+def _draft_in(path: Path) -> Draft:
     saved = read_analysis(path)
-    return Draft.of(saved.settings, saved.inputs), result
+    return Draft.of(saved.settings, saved.inputs)
+
+
+def _open_results(folder: Path) -> Opened:
+    import kairoseq
+
+    result = kairoseq.load(folder)
+    # Results made in Python from given matrices have no analysis that would repeat them.
+    draft = _draft_in(folder) if (folder / ANALYSIS_FILE).exists() else Draft()
+    return Opened(draft, draft, result=result, folder=folder)
 
 
 def write_example(folder: Path) -> Draft:

@@ -1,7 +1,7 @@
 """Read the user's files and try their design, without fitting anything."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -39,6 +39,8 @@ class Study:
     counts: CountsPreview | None = None
     sheet: Table | None = None
     sheet_rows: tuple[int, ...] = ()  # as the engine's messages number them
+    id_column: str = ""
+    lacking: tuple[str, ...] = ()  # samples of the counts that have no row
     roles: dict[str, Any] = field(default_factory=dict)  # guessed, or as the header spells them
     groups: tuple[str, ...] = ()
     visits: tuple[str, ...] = ()
@@ -83,6 +85,9 @@ def inspect(draft: Draft, progress: Callback | None = None) -> Study:
     rows = sheet.table.itertuples(index=False, name=None)
     study.sheet = Table(tuple(sheet.table.columns), tuple(rows))
     study.sheet_rows = tuple(sheet.table.index.tolist())
+    if counts:
+        with suppress(InputError):  # told below, with the rest
+            _match(study, draft, counts, sheet)
     with study.noting_problems():
         study.roles = _roles(draft, sheet)
         if counts:
@@ -149,6 +154,17 @@ def _preview(counts: "CountTable") -> CountsPreview:
     )
     table = Table((*counts.genes.columns, *counts.names), tuple(rows))
     return CountsPreview(counts.kind, len(counts.genes), counts.names, table, counts.notes)
+
+
+def _match(study: Study, draft: Draft, counts: "CountTable", sheet: "Sheet") -> None:
+    from kairoseq.reading.matching import match_samples
+
+    named = draft.options.get("sample_column")
+    match = match_samples(counts, sheet, named and sheet.column(named))
+    used = set(match.used.values())
+    study.id_column = match.id_column
+    if used:  # or else the sheet is another study's, or its ids are spelt otherwise
+        study.lacking = tuple(name for at, name in enumerate(counts.names) if at not in used)
 
 
 def _roles(draft: Draft, sheet: "Sheet") -> dict[str, Any]:

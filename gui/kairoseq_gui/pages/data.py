@@ -7,12 +7,15 @@ from PySide6.QtCore import QMimeData, Qt, Signal
 from PySide6.QtGui import QDragEnterEvent, QDragLeaveEvent, QDropEvent
 from PySide6.QtWidgets import QFrame, QPushButton, QStackedWidget, QWidget
 
+from kairoseq.errors import listing
 from kairoseq.settings import StudySettings
 from kairoseq_gui import dialogs, theme
 from kairoseq_gui.documents import Documents
+from kairoseq_gui.pages.names_dialog import NamesDialog
 from kairoseq_gui.pages.page import Page
+from kairoseq_gui.sample_names import parts_of, row_for, sheet_of
 from kairoseq_gui.session import Session
-from kairoseq_gui.state import COUNTS_OPTIONS, ROLES, SHEET_OPTIONS, Table
+from kairoseq_gui.state import COUNTS_OPTIONS, SHEET_OPTIONS, Table
 from kairoseq_gui.widgets.basics import (
     Line,
     button,
@@ -24,6 +27,8 @@ from kairoseq_gui.widgets.basics import (
     panel,
     row,
     styled,
+    tooltip,
+    without_mnemonic,
 )
 from kairoseq_gui.widgets.notices import Answers, Notices
 from kairoseq_gui.widgets.settings_form import SettingsForm
@@ -62,7 +67,8 @@ class InputCard(QFrame):
         self._body.addWidget(preview)
         self._options = panel(fold("Reading options", form))
         heading = row(label(title, "heading"), (self.source, 1), change, spacing=10)
-        card(heading, self.notices, (self._body, 1), self._options, into=self)
+        # Notices come and go beneath the table, where they move none of its cells.
+        card(heading, (self._body, 1), self.notices, self._options, into=self)
 
     def display(self, source: str, previewing: bool) -> None:
         self.source.setText(source)
@@ -96,8 +102,8 @@ def _invitation(picture: str, title: str, detail: str, *buttons: QPushButton) ->
     for text in texts:
         text.setAlignment(Qt.AlignmentFlag.AlignHCenter)
     texts[-1].setMinimumHeight(3 * zone.fontMetrics().lineSpacing())
-    layout = column(None, *texts, row(None, *buttons, None), None, spacing=10)
-    layout.setContentsMargins(36, 12, 36, 24)
+    layout = column(None, *texts, row(None, column(*buttons), None), None, spacing=10)
+    layout.setContentsMargins(20, 12, 20, 24)
     zone.setLayout(layout)
     return zone
 
@@ -112,15 +118,14 @@ class DataPage(Page):
         self._size = Line()
         self._sheet_size = Line()
         self.start_button = button("Start from the sample names", self.start_sheet)
-        self._save_sheet = button("Save sheet…", documents.save_sheet, "link")
+        self.rows_button = button("", self.add_lacking_rows, "link")
         self.counts, self.sheet = self._counts_card(), self._sheet_card()
-        self.notes, self.answers = Notices(90), Answers(session)
+        self.answers = Answers(session)
         self.next_button = button("Continue", go_on, "primary")
         self.arrange(
             [button("Open the example", documents.open_example), self.next_button],
-            self.notes,
+            (row((self.counts, 4), (self.sheet, 5), spacing=12), 1),
             self.answers,
-            (row((self.counts, 1), (self.sheet, 1), spacing=12), 1),
         )
         self.counts.dropped.connect(lambda paths: self._take(paths, self._set_counts))
         self.sheet.dropped.connect(lambda paths: self._take(paths, self._set_sheet))
@@ -132,11 +137,27 @@ class DataPage(Page):
         self._refresh()
 
     def start_sheet(self) -> None:
-        if (counts := self._session.study.counts) and self._may_replace_sheet():
-            rows = tuple((name, *[""] * len(ROLES)) for name in counts.names)
-            self._session.set_sheet(None, Table(("sample", *ROLES), rows))
-            self.editor.setFocus()
-            self.editor.setCurrentIndex(self.editor.model().index(0, 1))
+        counts = self._session.study.counts
+        if not (counts and self._may_replace_sheet()):
+            return
+        if parts := parts_of(counts.names):
+            dialog = NamesDialog(counts.names, parts, self)
+            dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            dialog.accepted.connect(lambda: self._edit_new(dialog.model.table))
+            dialog.open()
+        else:
+            self._edit_new(sheet_of(counts.names, ()))
+
+    def add_lacking_rows(self) -> None:
+        study, table = self._session.study, self.editor.table
+        if study.id_column in table.header and not self._session.inspecting:
+            ids = table.header.index(study.id_column)
+            self.editor.append([row_for(name, table, ids) for name in study.lacking])
+
+    def _edit_new(self, table: Table) -> None:
+        self._session.set_sheet(None, table)
+        self.editor.setFocus()
+        self.editor.setCurrentIndex(self.editor.model().index(0, 1))
 
     def choose_counts(self) -> None:
         self._set_counts(dialogs.ask_open_paths(self, "Choose the counts", many=True))
@@ -173,13 +194,23 @@ class DataPage(Page):
             button("Choose a file…", self.choose_sheet),
             self.start_button,
         )
-        add = button("Add a column…", self.editor.add_column, "link")
-        preview = panel(column(row((self._sheet_size, 1), self._save_sheet, add), self.editor))
+        tools = {
+            "Fill down": self.editor.fill_down,
+            "Paste": self.editor.paste,
+            "Add a column…": self.editor.add_column,
+        }
+        links = (button(text, act, "link") for text, act in tools.items())
+        bar = row((self._sheet_size, 1), *links, spacing=0)
+        preview = panel(column(bar, self.editor, row(self.rows_button, None)))
         for line in (self._size, self._sheet_size):
             line.setFixedHeight(2 * line.fontMetrics().height())
         change = menu_button(
             "Change",
-            {"Choose a file…": self.choose_sheet, "Start from the sample names": self.start_sheet},
+            {
+                "Choose a file…": self.choose_sheet,
+                "Start from the sample names": self.start_sheet,
+                "Save the edited sheet…": self._documents.save_sheet,
+            },
         )
         form = SettingsForm(StudySettings, SHEET_OPTIONS)
         return InputCard("Sample sheet", invitation, preview, change, form)
@@ -212,7 +243,6 @@ class DataPage(Page):
         session, study = self._session, self._session.study
         self._show_counts()
         self._show_sheet()
-        self.notes.display(notes=study.notes.get("samples", ()))
         self.start_button.setEnabled(study.counts is not None)
         self.next_button.setEnabled(bool(study.counts and study.sheet))
         for each in (self.counts, self.sheet):
@@ -250,13 +280,17 @@ class DataPage(Page):
         problems = session.study.problems.get("samples", ())
         reading = bool(draft.samples) and session.inspecting and not problems
         self.sheet.display(source, previewing=table is not None or reading)
-        self.sheet.notices.display(problems, choices=session.study.choices.get("samples", ()))
+        study = session.study
+        self.sheet.notices.hold_room(self.editor.in_use)
+        self.sheet.notices.display(
+            problems, notes=study.notes.get("samples", ()), choices=study.choices.get("samples", ())
+        )
+        lacking = study.lacking if table else ()
+        self.rows_button.setVisible(bool(lacking))
+        what = f"a row for {lacking[0]}" if len(lacking) == 1 else f"{len(lacking)} missing samples"
+        self.rows_button.setText(without_mnemonic(f"Add {what[:36]}"))
+        self.rows_button.setToolTip(tooltip("In the counts, but not here: " + listing(lacking)))
         self.editor.display(
             table or Table(), () if draft.edited_sheet else session.study.sheet_rows
         )
-        self._save_sheet.setVisible(draft.edited_sheet is not None)
-        self._sheet_size.setText(
-            f"{counted(len(table.rows), 'row')}; type or paste to edit them"
-            if table
-            else "Reading…"
-        )
+        self._sheet_size.setText(counted(len(table.rows), "row") if table else "Reading…")

@@ -37,15 +37,18 @@ class DesignPage(Page):
         self.form = DesignForm(session)
         self.notices = Notices()
         self.grid = FigureView("Sampling", session.viewer)
-        self._model = Line(kind="muted")
+        self._model = label(kind="help", wrap=True)
         self._tests, self._own = column(spacing=5), column(spacing=2)
         self._ready_made = label(kind="muted", wrap=True)
         self._ready_made_fold = panel(fold("Ready-made comparisons", self._ready_made))
         self.add_button = button("Add a comparison…", self.add_contrast, "link")
         self.run_button = button("Run analysis", run, "primary")
         questions = card(
-            row(label("Questions to be tested", "heading"), (self._model, 1), self.add_button),
-            (scrolling(column(self._tests, self._own, self._ready_made_fold, None)), 1),
+            row((Line("Questions to be tested", "heading"), 1), self.add_button),
+            (
+                scrolling(column(self._tests, self._own, self._ready_made_fold, self._model, None)),
+                1,
+            ),
         )
         sampling = card(label("Who was sampled when", "heading"), (self.grid, 1))
         right = column(self.notices, Answers(session), (sampling, 3), (questions, 2), spacing=12)
@@ -109,7 +112,7 @@ class DesignPage(Page):
         study = self._session.study
         clear(self._tests)
         clear(self._own)
-        self._model.setText(f"  {study.summary.model}" if study.summary else "")
+        self._model.setText(f"Model: {study.summary.model}" if study.summary else "")
         for number, test in enumerate(study.tests, 1):
             parts = row(self._mark(f"{number}."), (label(test.text, wrap=True), 1))
             self._tests.addWidget(panel(parts))

@@ -1,5 +1,6 @@
 """Plan a study: power against the number of subjects."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +12,8 @@ from kairoseq.settings.validation import validated
 from kairoseq_gui import dialogs
 from kairoseq_gui.jobs import analysis, figures, files
 from kairoseq_gui.pages.page import Page
-from kairoseq_gui.session import Session
+from kairoseq_gui.power_advice import advice
+from kairoseq_gui.session import Outcome, Session
 from kairoseq_gui.state import Table
 from kairoseq_gui.task import Task
 from kairoseq_gui.widgets.basics import (
@@ -38,6 +40,7 @@ if TYPE_CHECKING:
 PLAN = ("subjects", "groups", "times", "effect_size", "dropout", "missed")
 TYPICAL, OPEN_RESULTS, CHOOSE = "typical", "open", "choose"
 ERRORS = "± is one standard error of the simulation. More simulations make it smaller."
+OUTDATED = "The plan has changed since this estimate. Estimate power again to update it."
 INVITATION = (
     "Describe the study that you plan, then choose Estimate power.\n"
     "kairoseq simulates it many times at each size, and analyses every one."
@@ -81,7 +84,14 @@ class PowerPage(Page):
         self.model = TextModel()
         self._table = TableView("Power by number of subjects", self.model)
         self._table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        self._listing = panel(column(self._table, label(ERRORS, "help"), spacing=4))
+        self.advice, self.outdated = (
+            label(kind="note", wrap=True),
+            label(OUTDATED, "warning", wrap=True),
+        )
+        self._estimated: object = None
+        self._listing = panel(
+            column(self._table, label(ERRORS, "help", wrap=True), self.advice, spacing=4)
+        )
         self._listing.hide()
         exports = {"Export &Figure…": self.figure.export, "Export &Table…": self.export_table}
         self._export = menu_button("Export", exports)
@@ -94,30 +104,30 @@ class PowerPage(Page):
         )
         form = side_card(panel(column(*sections, None, spacing=16)))
         shown = card((self.figure, 1), self._listing)
-        right = column(self.notices, self._progress, (shown, 1), spacing=12)
+        right = column(self.notices, self.outdated, self._progress, (shown, 1), spacing=12)
         buttons = [self._export, self.cancel_button, self.start_button]
         self.arrange(buttons, (row(form, (right, 1), spacing=12), 1))
         for each in self.forms:
-            each.edited.connect(self.options.__setitem__)
+            each.edited.connect(self.set_option)
         self.source.activated.connect(self._choose_pilot)
         self.task.changed.connect(self._show_state)
         session.outcome_changed.connect(self._offer_pilots)
         self._offer_pilots()
         self._show_state()
 
+    def set_option(self, name: str, value: Any) -> None:
+        self.options[name] = value
+        self._show_freshness()
+
     def start(self) -> None:
         try:
-            settings = validated(PowerSettings, self.options)
+            settings, source = plan = self._plan()
         except InputError as error:
             self.notices.display(error.problems)
             return
-        outcome = self._session.outcome
-        pilot: Any = self._pilot if isinstance(self._pilot, Path) else None
-        if outcome and self._pilot == OPEN_RESULTS:
-            pilot = outcome.result
-        self.task.start(
-            analysis.power, settings, pilot, then=lambda table: self._show(table, settings.fdr)
-        )
+        folder = source if isinstance(source, Path) else None
+        pilot = source.result if isinstance(source, Outcome) else folder
+        self.task.start(analysis.power, settings, pilot, then=partial(self._show, plan))
 
     def export_table(self, *, then: dialogs.Then = lambda: None) -> None:
         estimate, viewer = self.estimate, self._session.viewer
@@ -146,6 +156,7 @@ class PowerPage(Page):
             choices.append((f"The pilot in {self._pilot.name}", self._pilot))
         self.source.offer([*choices, ("A pilot's result folder…", CHOOSE)])
         self.source.select(self._pilot)
+        self._show_freshness()
 
     def _choose_pilot(self) -> None:
         if self.source.value != CHOOSE:
@@ -159,13 +170,27 @@ class PowerPage(Page):
         self.notices.display(self.task.problems)
         if self.estimate is None:
             self.figure.clear("" if running else INVITATION)
+        self._show_freshness()
         self._progress.setVisible(running)
         self.cancel_button.setVisible(running)
         self.start_button.setEnabled(not running)
         self._export.setEnabled(self.estimate is not None)
 
-    def _show(self, table: "pd.DataFrame", fdr: float) -> None:
-        self.estimate = table
+    def _show_freshness(self) -> None:
+        try:
+            current = self._estimated == self._plan()
+        except InputError:
+            current = False
+        self.outdated.setVisible(self.estimate is not None and not (current or self.task.running))
+        self.advice.setVisible(current)
+
+    def _plan(self) -> tuple[PowerSettings, str | Path | Outcome | None]:
+        pilot = self._session.outcome if self._pilot == OPEN_RESULTS else self._pilot
+        return validated(PowerSettings, self.options), pilot
+
+    def _show(self, plan: tuple[PowerSettings, object], table: "pd.DataFrame") -> None:
+        self.estimate, self._estimated, fdr = table, plan, plan[0].fdr
+        self.advice.setText(advice(table))
         self.figure.display(figures.power, table, fdr)
         self.model.display(power_table(table), text_columns=0)
         rows = min(self.model.rowCount(), 6) + 2

@@ -50,7 +50,7 @@ class ResultsPage(Page):
         self.genes, self.clusters = GenesTab(viewer), ClustersTab(viewer)
         self.found, self.trust = Gallery("Figures", viewer), Gallery("Diagnostics", viewer)
         self.question = Choice("Question")
-        self.outdated = label(OUTDATED, "warning")
+        self.outdated = label(OUTDATED, "warning", wrap=True)
         self.tabs, self._stack = QTabBar(drawBase=False, expanding=False), QStackedWidget()
         self.tabs.setAccessibleName("Views of the results")
         self.tabs.setUsesScrollButtons(False)
@@ -64,7 +64,7 @@ class ResultsPage(Page):
         self.question.setSizePolicy(policy)
         bar = row(self.tabs, (self.question, 1), spacing=10)
         self._body = panel(column(self.outdated, bar, (self._stack, 1), spacing=10))
-        self._empty = label("Run an analysis, or open a result folder.", "muted")
+        self._empty = label("Run an analysis, or open a saved one.", "muted")
         self._empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
         exports: dict[str, Callable[[], object]] = {
             "Export &Table as Shown…": self.genes.export_table,
@@ -81,7 +81,7 @@ class ResultsPage(Page):
         self._buttons = [
             self.exports,
             button("Open report", documents.open_report),
-            button("Save results…", documents.save_results, "primary"),
+            button("Save", documents.save, "primary"),
         ]
         self.arrange(self._buttons, (self._body, 1), (self._empty, 1))
         self.question.activated.connect(self._show_question)
@@ -92,6 +92,7 @@ class ResultsPage(Page):
             signal.connect(self._show_heading)
         self.tabs.currentChanged.connect(self._show_heading)
         session.outcome_changed.connect(self._load)
+        session.loaded.connect(self.genes.search.clear)
         session.changed.connect(self._show_freshness)
         self._load()
 

@@ -121,7 +121,7 @@ def side_card(form: QWidget) -> QFrame:
     layout = column(form)
     layout.setContentsMargins(14, 12, 12, 12)
     made = card(scrolling(layout), margin=2)
-    made.setFixedWidth(max(350, form.fontMetrics().horizontalAdvance("n") * 46))
+    made.setFixedWidth(max(320, form.fontMetrics().horizontalAdvance("n") * 42))
     return made
 
 

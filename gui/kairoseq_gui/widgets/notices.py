@@ -86,8 +86,13 @@ class Notices(QScrollArea):
         for position, each in enumerate(self.buttons, len(problems)):
             self._list.insertWidget(position, each)
             each.show()
-        self.setVisible(bool(messages))
+        self.setVisible(bool(messages) or self.minimumHeight() > 0)
         self.updateGeometry()
+
+    def hold_room(self, held: bool) -> None:
+        """While held it may grow but never shrinks, so that what is being typed into stays put."""
+        self.setMinimumHeight(self.height() if held and self.isVisible() else 0)
+        self.setVisible(bool(self.messages) or self.minimumHeight() > 0)
 
     def heightForWidth(self, width: int) -> int:
         tallest = TALLEST_QUESTION if self.choices else self._tallest

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QAbstractItemDelegate, QApplication, QInputDialog, QWidget
 
-from kairoseq_gui.state import Table, clipboard_cells
+from kairoseq_gui.state import Cells, Table, clipboard_cells
 from kairoseq_gui.widgets.tables import EDIT, Index, TableView, TextModel
 
 Key = QKeySequence.StandardKey
@@ -42,6 +42,7 @@ class SheetEditor(TableView):
         self._before: list[Table] = []
         self._undone: list[Table] = []
         self.setShowGrid(True)
+        self.setVerticalScrollMode(self.ScrollMode.ScrollPerPixel)  # or a resize shifts the rows
         self.verticalHeader().show()
         self.setAlternatingRowColors(False)
         self.horizontalHeader().setStretchLastSection(True)
@@ -54,6 +55,7 @@ class SheetEditor(TableView):
         self._offer("Paste", self.paste, Key.Paste)
         self._offer("Fill down", self.fill_down, "Ctrl+D")
         self._offer("Clear cells", lambda: self._fill(""), Key.Delete)
+        self._offer("Add a row", lambda: self.append([("",) * len(self.table.header)]))
         self._offer("Add a column…", self.add_column)
         self._offer("Rename the column…", lambda: self.rename_column(self.currentIndex().column()))
         self._offer("Remove the selected rows", self.remove_rows)
@@ -62,6 +64,10 @@ class SheetEditor(TableView):
     @property
     def table(self) -> Table:
         return self._model.table
+
+    @property
+    def in_use(self) -> bool:
+        return self.hasFocus() or self.state() == self.State.EditingState
 
     def display(self, table: Table, row_numbers: Sequence[int] = ()) -> None:
         self._model.row_numbers = row_numbers
@@ -92,11 +98,22 @@ class SheetEditor(TableView):
             self._edit(self.table.pasted(block, top, left))
 
     def fill_down(self) -> None:
+        """The selection from its first row or, from one row, the empty cells beneath it."""
         rows, columns = self.selection()
         table = self.table
         for column in columns:
-            table = table.filled(((row, column) for row in rows), table.rows[rows[0]][column])
+            below = [cells[column] for cells in table.rows[rows[0] + 1 :]]
+            gap = next((count for count, cell in enumerate(below) if cell), len(below))
+            targets = rows if len(rows) > 1 else range(rows[0] + 1, rows[0] + 1 + gap)
+            table = table.filled(((row, column) for row in targets), table.rows[rows[0]][column])
         self._edit(table)
+
+    def append(self, rows: Sequence[Cells]) -> None:
+        """And go to the first cell that they leave empty."""
+        top = len(self.table.rows)
+        self._edit(self.table.pasted(rows, top, 0))
+        self.setFocus()
+        self.setCurrentIndex(self._model.index(top, rows[0].index("") if "" in rows[0] else 0))
 
     def add_column(self) -> None:
         if name := self._ask_name("Add a column", ""):
