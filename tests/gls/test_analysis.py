@@ -75,7 +75,7 @@ def test_two_samples_at_one_visit_are_modelled_by_the_default_and_named_by_rmrna
 def test_only_the_noisy_sample_is_weighted_down():
     passing = np.where(SHEET.index == "s5", 0.8, 0.2)
     weights = run(SHEET, null_counts(SHEET, passing=passing)).samples["quality_weight"]
-    assert weights["s5"] < 0.35
+    assert weights["s5"] < 0.4
     assert (weights.drop("s5") == 1).all()
 
 

@@ -34,7 +34,7 @@ class Case:
         self.solver = Solver(self.matrix, schedule)
         self.root_weights, self.y = random.uniform(0.5, 2, samples), random.normal(size=samples)
         weighted = np.concatenate([self.root_weights, self.root_weights * self.y])
-        self.values = self.solver.cross_products(to_blocks(weighted[None]))
+        self.values = self.solver.cross_products(to_blocks(np.tile(weighted, (32, 1))))
         root = random.normal(size=(schedule.slots, 2 * schedule.slots + 2))
         self.by_slot = root @ root.T / root.shape[1]
         self.entries = self.by_slot[schedule.first, schedule.second]
@@ -46,7 +46,7 @@ class Case:
         return dense
 
     def solve(self, entries):
-        return self.solver.solve(self.values, to_blocks(entries[None]))
+        return self.solver.solve(self.values, to_blocks(np.tile(entries, (32, 1))))
 
 
 @given(seeds)

@@ -18,12 +18,13 @@ def empty(blocks: int, rows: int) -> Floats:
 
 
 def to_blocks(values: Floats, order: Ints | None = None) -> Floats:
-    """From genes × rows. Copies of the last gene fill the last block."""
+    """From genes × rows. NaN fills the last block, so that no summary can count it as genes."""
     order = np.arange(len(values)) if order is None else order
-    padded = np.pad(order, (0, -len(order) % LANES), mode="edge").reshape(-1, LANES)
-    out = empty(len(padded), values.shape[1])
-    for block, genes in enumerate(padded):
-        out[block] = values[genes].T
+    out = empty(-(-len(order) // LANES), values.shape[1])
+    out[-1:] = np.nan
+    for block in range(len(out)):
+        genes = order[block * LANES : (block + 1) * LANES]
+        out[block, :, : len(genes)] = values[genes].T
     return out
 
 

@@ -20,7 +20,10 @@ _BLOCKS_WEIGHED_AT_ONCE = 32
 
 
 class Genes:
-    """Sorted by expression: a block's genes are alike, and the file's order has no effect."""
+    """Sorted by expression: a block's genes are alike, and the file's order has no effect.
+
+    The lanes after the last gene are NaN, and so is everything computed from them.
+    """
 
     def __init__(self, prepared: Prepared, solver: Solver, threads: int) -> None:
         self.solver, self.threads = solver, threads
@@ -96,7 +99,11 @@ class Genes:
             scale = np.sqrt(np.maximum(moments[:, variance_of], 1e-6))
             return (np.clip(moments / scale[:, schedule.first] / scale[:, schedule.second], -1, 1),)
 
-        return from_blocks(self.map(work, stage, self.spread(_BLOCKS_FOR_CORRELATIONS))[0])
+        blocks = self.spread(_BLOCKS_FOR_CORRELATIONS)
+        return from_blocks(self.map(work, stage, blocks)[0], self.count_in(blocks))
+
+    def count_in(self, blocks: np.ndarray) -> int:
+        return int(np.minimum(self.count - blocks * LANES, LANES).sum())
 
     def take(self, blocks: np.ndarray) -> Floats:
         """A copy of these blocks' weighted data."""

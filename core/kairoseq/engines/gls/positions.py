@@ -7,7 +7,7 @@ import numpy as np
 from kairoseq.arrays import Floats
 from kairoseq.engines.gls.correlations import Decay
 from kairoseq.engines.gls.genes import Genes
-from kairoseq.engines.gls.schedule import Schedule
+from kairoseq.engines.gls.schedule import MOST_FREE_SLOTS, Schedule
 from kairoseq.errors import InputError, listing
 from kairoseq.kernels.blocks import from_blocks
 from kairoseq.progress import Progress, Stage
@@ -25,7 +25,7 @@ def given_positions(option: tuple[str, ...], schedule: Schedule) -> Floats | Non
     visits = schedule.layout.visits
     word = ",".join(option).casefold()
     if word == "estimate" and schedule.layout.shared_schedule and schedule.layout.longitudinal:
-        return None if len(visits) > 2 else schedule.observed_positions
+        return None if 2 < len(visits) <= MOST_FREE_SLOTS else schedule.observed_positions
     if word in ("estimate", "observed"):
         return schedule.observed_positions
     try:

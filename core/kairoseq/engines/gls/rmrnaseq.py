@@ -9,7 +9,7 @@ from kairoseq.engines.gls.correlations import CorrelationModel, Decay, Independe
 from kairoseq.engines.gls.genes import Genes
 from kairoseq.engines.gls.method import Description
 from kairoseq.engines.gls.moderated.learning import learn_mixture
-from kairoseq.engines.gls.moderated.mixture import MixtureWorld
+from kairoseq.engines.gls.moderated.replicates import Replicates
 from kairoseq.engines.gls.positions import estimate_positions, given_positions
 from kairoseq.engines.gls.solver import Solver, multiply
 from kairoseq.engines.gls.voom import OrdinaryFit
@@ -106,14 +106,14 @@ class Published:
             "bootstrap_world": "unstructured" if unstructured else "parametric",
         }
 
-    def _other_world(self, settings: RunSettings, progress: Progress) -> GeneFits | MixtureWorld:
+    def _other_world(self, settings: RunSettings, progress: Progress) -> GeneFits | Replicates:
         """Drawing from the CAR1 fits would hide their misfit, which the bootstrap is there for."""
         genes, schedule = self.genes, self.genes.solver.schedule
         if not schedule.layout.repeated:
             return self._fits
         mixture = learn_mixture(genes, [schedule.observed_positions], settings.seed, progress)
         with progress.stage("Preparing the bootstrap", genes.blocks) as stage:
-            return MixtureWorld(mixture, stage)
+            return Replicates(mixture, mixture.posteriors(stage))
 
     def _model(self, settings: RunSettings, progress: Progress) -> CorrelationModel:
         genes, solver = self.genes, self.genes.solver
@@ -151,7 +151,6 @@ class Published:
             squares.append(solutions[:, -1:] + fit.failures)
         variances = np.concatenate(squares) / solver.df
         variances = _prior(genes, variances).moderate(variances, solver.df)
-        variances.ravel()[genes.count :] = np.nan
         for part, statistic in zip(parts, statistics, strict=True):
             yield statistic / variances[part]
 

@@ -9,7 +9,7 @@ from kairoseq.kernels.plan import Patterns
 from kairoseq.layout.model import SHARED_SERIES, Layout
 
 MOST_SAMPLES_OF_A_SUBJECT = 200
-_MOST_FREE_SLOTS = 24
+MOST_FREE_SLOTS = 24
 _UNRELATED = 1e12  # a distance at which nothing is left of any correlation
 
 
@@ -42,7 +42,7 @@ class Schedule:
             layout.repeated
             and layout.shared_schedule
             and not self.tied
-            and self.slots <= _MOST_FREE_SLOTS
+            and self.slots <= MOST_FREE_SLOTS
         )
 
         by_pattern: dict[bytes, list[Ints]] = {}

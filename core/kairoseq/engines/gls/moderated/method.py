@@ -7,9 +7,9 @@ import numpy as np
 from kairoseq.arrays import Floats
 from kairoseq.engines.gls.genes import Genes
 from kairoseq.engines.gls.method import Description
-from kairoseq.engines.gls.moderated.effort import blocks_per_replicate, blocks_to_learn_from
+from kairoseq.engines.gls.moderated.effort import blocks_to_learn_from
 from kairoseq.engines.gls.moderated.learning import learn_mixture
-from kairoseq.engines.gls.moderated.mixture import MixtureWorld
+from kairoseq.engines.gls.moderated.replicates import Replicates
 from kairoseq.engines.gls.moderated.weights import flatten_weights, weigh_groups
 from kairoseq.engines.gls.positions import estimate_positions, given_positions
 from kairoseq.engines.gls.wald import Wald
@@ -26,11 +26,10 @@ class Moderated:
         self._mixture = mixture = learn_mixture(genes, positions, settings.seed, progress)
         self.genes = genes = mixture.genes
         with progress.stage("Fitting genes", genes.blocks) as stage:
-            self._world = MixtureWorld(mixture, stage)
+            self._posterior = mixture.posteriors(stage)
 
         solver, schedule = genes.solver, genes.solver.schedule
-        # The null is pooled over genes, so a replicate needs enough of them, not all.
-        self._replicate_blocks = min(blocks_per_replicate(solver), genes.blocks)
+        self._replicates = Replicates(mixture, self._posterior)
         self.variances = np.ones((genes.blocks, 1, LANES))
         self.tail_df: float | None = solver.df + float(mixture.prior.df.max())
         self.description = Description(
@@ -43,14 +42,14 @@ class Moderated:
                 ),
                 "distortion": mixture.distortion,
                 "bootstrap_world": "distorted" if mixture.distortion else "parametric",
-                "genes_per_replicate": min(self._replicate_blocks * LANES, genes.count),
+                "genes_per_replicate": self._replicates.genes_each,
             },
             positions=positions[0] if schedule.layout.longitudinal else None,
             quality_weights=1 / schedule.inflation,
         )
 
     def _columns(self) -> dict[str, Floats]:
-        genes, posterior = self.genes, self._world.posterior
+        genes, posterior = self.genes, self._posterior
         parts = genes.unblock(posterior.probabilities * posterior.variances)
         variances = parts.sum(axis=1)
         schedule = genes.solver.schedule
@@ -61,18 +60,10 @@ class Moderated:
         return {"correlation": parts @ correlations / variances, "s2_moderated": variances}
 
     def covariances(self, values: Floats, blocks: np.ndarray) -> Floats:
-        return self._mixture.covariances(values, self._world.posterior[blocks])
+        return self._mixture.covariances(values, self._posterior[blocks])
 
     def null_statistics(self, random: np.random.Generator, wald: Wald) -> Iterator[Floats]:
-        genes, solver, mixture = self.genes, self.genes.solver, self._mixture
-        chosen = genes.spread(self._replicate_blocks, offset=random.random())
-        for part in solver.chunks(len(chosen)):
-            blocks = chosen[part]
-            weighted = genes.take(blocks)
-            weighted[:, solver.samples :] = self._world.noise(blocks, random)
-            values = solver.cross_products(weighted)
-            covariances = mixture.covariances(values, mixture.posterior(values, blocks))
-            yield wald.statistics(solver.solve(values, covariances)[0])
+        return self._replicates.null_statistics(random, wald)
 
 
 def _positions(genes: Genes, settings: RunSettings, progress: Progress) -> list[Floats]:

@@ -42,6 +42,21 @@ class Mixture:
     def posterior(self, values: Floats, blocks: np.ndarray) -> Posterior:
         return self.prior.posterior(*self.solver.rate(values, self.candidates), blocks)
 
+    def posteriors(self, stage: Stage) -> Posterior:
+        """Of all genes."""
+
+        def work(values: Floats, blocks: np.ndarray) -> tuple[Floats, Floats]:
+            posterior = self.posterior(values, blocks)
+            return posterior.probabilities, posterior.variances
+
+        return Posterior(*self.genes.map(work, stage))
+
+    def refit(self, weighted: Floats, blocks: np.ndarray) -> Floats:
+        """Solutions for other data in these blocks, laid out as `Genes.weighted`."""
+        values = self.solver.cross_products(weighted)
+        covariances = self.covariances(values, self.posterior(values, blocks))
+        return self.solver.solve(values, covariances)[0]
+
     def nearest(self, posterior: Posterior) -> Floats:
         """The posterior average of the candidates, variance included."""
         return multiply(self._mixing, posterior.probabilities * posterior.variances)
@@ -109,21 +124,6 @@ class Mixture:
         level = np.linalg.inv(self._roots).sum(axis=2)
         level /= np.linalg.norm(level, axis=1, keepdims=True)
         return pack(level[:, :, None] * level[:, None])
-
-
-class MixtureWorld:
-    """Every gene's posterior, to draw bootstrap noise from."""
-
-    def __init__(self, mixture: Mixture, stage: Stage) -> None:
-        def work(values: Floats, blocks: np.ndarray) -> tuple[Floats, Floats]:
-            posterior = mixture.posterior(values, blocks)
-            return posterior.probabilities, posterior.variances
-
-        self._mixture = mixture
-        self.posterior = Posterior(*mixture.genes.map(work, stage))
-
-    def noise(self, blocks: np.ndarray, random: np.random.Generator) -> Floats:
-        return self._mixture.draw(self.posterior[blocks], blocks, random)
 
 
 def _look_up(table: Floats, chosen: np.ndarray) -> Floats:

@@ -7,7 +7,6 @@ from scipy.special import digamma, zeta
 
 from kairoseq.arrays import Floats
 from kairoseq.kernels.blocks import empty
-from kairoseq.kernels.lanes import LANES
 from kairoseq.kernels.posterior import posterior
 
 _BLOCKS_PER_STRATUM = 24
@@ -43,7 +42,9 @@ class MixturePrior:
     ) -> "MixturePrior":
         strata = int(np.clip(blocks // _BLOCKS_PER_STRATUM, 1, _MOST_STRATA))
         stratum = np.arange(blocks) * strata // blocks
-        variances = [np.median(squares[stratum[sampled] == s], axis=(0, 2)) for s in range(strata)]
+        variances = [
+            np.nanmedian(squares[stratum[sampled] == s], axis=(0, 2)) for s in range(strata)
+        ]
         shares = np.full((strata, squares.shape[1]), 1 / squares.shape[1])
         df = np.full(strata, _FIRST_DF)
         return cls(stratum, shares, np.array(variances) / residual_df, df, residual_df)
@@ -75,6 +76,9 @@ class MixturePrior:
     def improved(self, penalties: Floats, squares: Floats, blocks: np.ndarray) -> "MixturePrior":
         """One step of EM for the shares, and of Fisher scoring for the variances and d₀."""
         fit = self.posterior(penalties, squares, blocks)
+        absent = np.isnan(fit.probabilities[:, :1])
+        np.copyto(fit.probabilities, 0.0, where=absent)
+        np.copyto(fit.variances, 1.0, where=absent)
         members = (self.stratum[blocks] == np.arange(len(self.df))[:, None]).astype(float)
 
         def expected(values: Floats) -> Floats:
@@ -82,7 +86,7 @@ class MixturePrior:
 
         own, prior, total = self.residual_df, self.df[:, None], self.df[:, None] + self.residual_df
         counts = members @ fit.probabilities.sum(axis=2)
-        genes = LANES * members.sum(axis=1, keepdims=True)
+        genes = counts.sum(axis=1, keepdims=True)
         # Of s² / s̃², which is the posterior mean of s² / σ².
         ratios = self.variances * expected(1 / fit.variances)
         log_ratios = counts * np.log(self.variances) - expected(np.log(fit.variances))
