@@ -12,6 +12,7 @@ RUN python3 -m venv /opt/kairoseq \
 COPY pyproject.toml README.md LICENSE ./
 COPY core core
 COPY gui gui
+COPY docs docs
 COPY packaging/container/build_in_kernels.py ./
 # Bytecode is not checked against the source's dates, which converting an image can change.
 RUN pip install --no-compile --no-deps . \

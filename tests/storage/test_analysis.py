@@ -35,7 +35,7 @@ def test_it_finds_its_inputs_when_copied_alone_or_moved_with_them(tmp_path, mode
         ("fdr = 5", ": fdr must be less than 1"),
         ("format_version = '1'", "must be a number"),
         ("fdr = ", "not a TOML file"),
-        ("format_version = 2", "Install a later kairoseq"),
+        ("format_version = 3", "Install a later kairoseq"),
         ("analysis = 'profile'", "Did you mean 'profiles'"),
     ],
 )

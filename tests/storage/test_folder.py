@@ -107,3 +107,26 @@ def test_a_format_1_folder_still_opens(analysis, tmp_path):
     assert vars(repeatable.settings) == vars(result.settings)
     assert [path.exists() for path in repeatable.inputs.paths] == [True, True]
     assert_same_tables(kairoseq.load(result.save(tmp_path)), result)
+
+
+@pytest.mark.parametrize(
+    "analysis, words", [("run", "parametric bootstrap"), ("profiles", "backward elimination")]
+)
+def test_a_format_1_folder_keeps_its_methods(analysis, words, tmp_path):
+    methods = kairoseq.load(FORMAT_1 / analysis).methods
+    assert words in methods["fit"] and "TMM" in methods["assay"]
+    assert kairoseq.load(kairoseq.load(FORMAT_1 / analysis).save(tmp_path)).methods == methods
+
+
+def test_changed_line_ends_are_named(small_result, tmp_path):
+    for table in small_result.save(tmp_path).rglob("*.tsv"):
+        table.write_bytes(table.read_bytes().replace(b"\n", b"\r\n"))
+    with pytest.raises(kairoseq.InputError, match="line ends"):
+        kairoseq.load(tmp_path)
+
+
+def test_the_attribute_files_of_macos_do_not_block_a_rerun(small_result, tmp_path):
+    small_result.save(tmp_path)
+    for name in ("._run.json", "._tests", "tests/._time.tsv"):
+        (tmp_path / name).write_bytes(b"\x00\x05\x16\x07")
+    assert_same_tables(kairoseq.load(small_result.save(tmp_path)), small_result)

@@ -1,15 +1,19 @@
 """From a data set to its results."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from kairoseq.analyses.engines import engine_for
+from kairoseq.analyses.output_size import check_table_rows, repeatable_annotation
 from kairoseq.analyses.plans import PLANS
 from kairoseq.assay import build_assay
 from kairoseq.dataset import Dataset
 from kairoseq.design import Design, build_design
 from kairoseq.design.curves import build_curve_design
+from kairoseq.engines.fit import Fit
 from kairoseq.progress import Progress
 from kairoseq.results import Curves, Results, Units
 from kairoseq.settings import ProfileSettings, RunSettings
@@ -34,19 +38,20 @@ def analyse_study(
             design = design or build_design(dataset, settings)
         with progress.stage("Normalising"):
             assay = build_assay(dataset, design, settings)
+        check_table_rows(len(assay.rows), design)
         engine = engine_for(design, settings)
         fit = engine.fit(assay, design, progress)
-        analysis = Analysis(dataset, settings, engine, fit, progress)
-        results = _fitted(analysis)
+        genes, notes = repeatable_annotation(dataset.genes, assay.rows, design)
+        results = _fitted(replace(dataset, notes=dataset.notes + notes), fit, settings)
+        analysis = Analysis(replace(dataset, genes=genes), settings, engine, fit, progress)
         for step in PLANS[analysis_of(settings)]:
             if section := step(analysis, results):
                 results = section.added_to(results, step.__name__)
     return results
 
 
-def _fitted(analysis: Analysis) -> Results:
+def _fitted(dataset: Dataset, fit: Fit, settings: RunSettings | ProfileSettings) -> Results:
     """What the fit alone says, for the steps to add to."""
-    dataset, fit = analysis.dataset, analysis.fit
     assay, design, record = fit.assay, fit.design, fit.record
     ok = slice(None) if fit.converged.all() else fit.converged  # a slice copies nothing
     status, rows = assay.status.copy(), assay.rows[ok]
@@ -59,7 +64,7 @@ def _fitted(analysis: Analysis) -> Results:
     estimates = {name: values[ok] for name, values in record.gene_estimates.items()}
     no_curves = np.empty((len(rows), 0))
     return Results(
-        settings=analysis.settings,
+        settings=settings,
         design=design.summary,
         samples=samples,
         questions={},

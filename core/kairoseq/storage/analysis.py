@@ -2,6 +2,7 @@
 
 import os
 import tomllib
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -41,8 +42,7 @@ def analysis_text(settings: RunSettings | ProfileSettings, inputs: Inputs, folde
     """
     folder = folder.resolve()
     options = settings.model_dump(mode="json", exclude_none=True)
-    if settings.tx2gene:
-        options["tx2gene"] = _relative(settings.tx2gene, folder)
+    options |= _path_options(settings, lambda path: _relative(path, folder))
     header = _Header(
         analysis=analysis_of(settings),
         counts=tuple(_relative(path, folder) for path in inputs.counts),
@@ -81,10 +81,20 @@ def read_analysis(path: str | Path, default: Analysis = "run") -> SavedAnalysis:
         tidy = [Path(os.path.normpath(place)) for place in places]
         return next(filter(Path.exists, tidy), tidy[0])
 
-    if settings.tx2gene:
-        settings = settings.model_copy(update={"tx2gene": located(settings.tx2gene)})
+    settings = settings.model_copy(update=_path_options(settings, located))
     samples = located(header.samples) if header.samples else None
     return SavedAnalysis(settings, Inputs(tuple(map(located, header.counts)), samples))
+
+
+def _path_options(settings: Settings, change: Callable[[Path], object]) -> dict[str, object]:
+    """The options that name files, with each path changed."""
+    changed: dict[str, object] = {}
+    for name, value in settings:
+        if isinstance(value, Path):
+            changed[name] = change(value)
+        elif isinstance(value, tuple) and value and isinstance(value[0], Path):
+            changed[name] = tuple(map(change, value))
+    return changed
 
 
 def _relative(path: Path, folder: Path) -> str:

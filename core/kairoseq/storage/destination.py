@@ -4,10 +4,10 @@ import errno
 import os
 import shutil
 import sys
-import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from uuid import uuid4
 
 from kairoseq.errors import InputError, listing
 from kairoseq.storage.manifest import MANIFEST, foreign_entries
@@ -46,7 +46,7 @@ def replacing_folder(folder: str | Path, inputs: Iterable[Path] = ()) -> Iterato
     target = folder.resolve()
     # A container's volume cannot be renamed, and the shell that stands in a folder would be lost.
     stays = target.exists() and (
-        target.is_mount() or target == Path.cwd() or not os.access(target.parent, os.W_OK)
+        os.path.ismount(target) or target == Path.cwd() or not os.access(target.parent, os.W_OK)
     )
     with _explained(folder), _workspace(target if stays else target.parent) as workspace:
         new, old = workspace / "new", workspace / "old"
@@ -100,11 +100,14 @@ def _move_all_or_none(moves: list[tuple[Path, Path]]) -> None:
 def _workspace(parent: Path) -> Iterator[Path]:
     parent.mkdir(parents=True, exist_ok=True)
     _clear_abandoned(parent)
-    with (
-        tempfile.TemporaryDirectory(None, _WORKSPACE, parent, ignore_cleanup_errors=True) as name,
-        _locked(Path(name)),
-    ):
-        yield Path(name)
+    # Not tempfile's: on Windows, what is made inside would keep its owner-only permissions.
+    workspace = parent / f"{_WORKSPACE}{uuid4().hex[:12]}"
+    workspace.mkdir()
+    try:
+        with _locked(workspace):
+            yield workspace
+    finally:
+        shutil.rmtree(workspace, ignore_errors=True)
 
 
 def _clear_abandoned(parent: Path) -> None:
