@@ -144,7 +144,7 @@ FAULTS = {
     "empty": ("", "c.dat", "is empty"),
     "only a header": (COUNTS.split()[0], "c.dat", "no genes"),
     "transposed": ("id,g1,g2\ns1,1,2\ns2,3,4\ns3,5,6\ns4,7,8\n", "c.dat", "Transpose"),
-    "duplicate column": (COUNTS.replace("s2", "s1"), "'s1'", "more than one count column"),
+    "duplicate column": (COUNTS.replace("s2", "s1"), "'s2' has no counts", "Correct the name"),
     "not UTF-8": (COUNTS.encode("utf-16"), "c.dat", "UTF-8"),
     "old Excel": (b"\xd0\xcf\x11\xe0....", "c.dat", ".xlsx"),
     "prose": ("Dear colleague\nthe counts follow\n", "c.dat", "count table"),

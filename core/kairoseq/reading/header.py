@@ -74,3 +74,8 @@ def gene_frame(names: Sequence[str], columns: Sequence[Sequence[str]]) -> pd.Dat
             name += "_"
         frame[name] = column
     return pd.DataFrame(frame, dtype=object)
+
+
+def names_rows(name: str) -> bool:
+    """Whether this is what a column of row names is called once R, pandas or we have read it."""
+    return header_key(name) in ("", "x", "1", "unnamed0", "column1", "index")

@@ -1,174 +1,96 @@
 """Match the sheet's samples to count columns by name, never by position."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
-from functools import cached_property
 
-from kairoseq.errors import listing
-from kairoseq.reading.cells import header_key
-from kairoseq.reading.count_table import CountColumn, CountTable
-from kairoseq.reading.names import path_parts, signs_agree, stems, unmangled
+import pandas as pd
+
+from kairoseq.errors import InputError, listing
+from kairoseq.reading.count_table import CountTable
+from kairoseq.reading.id_column import IdColumns, names_samples
+from kairoseq.reading.name_index import NameIndex
+from kairoseq.reading.refusal import lowered
 from kairoseq.reading.sheet import Sheet
-from kairoseq.reading.variables import place
+from kairoseq.reading.variables import place, rows_text
 
-_ID_HEADERS = ("sample", "sampleid", "samplename", "samples", "id", "name", "run", "runs")
-
-Spellings = Callable[[str], Iterable[str]]
-
-
-def _verbatim(name: str) -> list[str]:
-    return [name]
-
-
-def _endings(name: str) -> list[str]:
-    parts = [part for part in path_parts(name) if part not in (".", "..")]
-    return ["/".join(parts[start:]) for start in range(len(parts))]
-
-
-def _folder_endings(name: str) -> list[str]:
-    return _endings("/".join(path_parts(name)[:-1]))
-
-
-def _whole_path(name: str) -> list[str]:
-    return _endings(name)[:1]
-
-
-def _mangled_stems(name: str) -> list[str]:
-    return [unmangled(spelling) for spelling in (name, *stems(name))]
-
-
-def _last_stem(name: str) -> list[str]:
-    return stems(name)[-1:]
-
-
-def _mangled(name: str) -> list[str]:
-    return [unmangled(name)]
-
-
-# From strict to loose: how a sheet's id is looked up, and how a count column is indexed.
-_RULES: tuple[tuple[Spellings, Spellings], ...] = (
-    (_whole_path, _endings),
-    (_verbatim, stems),
-    (_whole_path, _folder_endings),
-    (_last_stem, _last_stem),
-    (_mangled, _mangled_stems),
-)
-
-
-class NameIndex:
-    def __init__(self, columns: Sequence[CountColumn]) -> None:
-        self._columns = columns
-        self._exact: dict[str, set[int]] = defaultdict(set)
-        for number, column in enumerate(columns):
-            self._exact[column.name].add(number)
-
-    @cached_property
-    def _loose(self) -> list[dict[str, set[int]]]:
-        indexes: list[dict[str, set[int]]] = [defaultdict(set) for _ in _RULES]
-        for index, (_, spellings) in zip(indexes, _RULES, strict=True):
-            for number, column in enumerate(self._columns):
-                for name in (column.name, *column.aliases):
-                    for spelling in filter(None, spellings(name)):
-                        index[spelling].add(number)
-        return indexes
-
-    def find(self, name: str) -> set[int]:
-        """The columns that the strictest successful rule gives for this id."""
-        if not name or name in self._exact:
-            return self._exact[name] if name else set()
-        for index, (spellings, _) in zip(self._loose, _RULES, strict=True):
-            found = {number for spelling in spellings(name) for number in index.get(spelling, ())}
-            if spellings is _mangled:
-                found = {number for number in found if self._plausible(name, number)}
-            if found:
-                return found
-        return set()
-
-    def _plausible(self, name: str, number: int) -> bool:
-        column = self._columns[number]
-        return any(
-            unmangled(spelling) == unmangled(name) and signs_agree(spelling, name)
-            for known in (column.name, *column.aliases)
-            for spelling in (known, *stems(known))
-        )
+_NAMED_SINGLY = 3  # more samples without counts than this have one cause
 
 
 @dataclass(frozen=True)
 class Match:
-    id_column: str
-    used: dict[int, int]  # sheet row → count column
+    used: dict[int, list[int]]  # sheet row → its count column, or those of its runs
     problems: list[str]
     notes: list[str]
 
 
-def match_samples(counts: CountTable, sheet: Sheet, id_column: str | None) -> Match:
+def match_samples(
+    counts: CountTable, sheet: Sheet, names: IdColumns, index: NameIndex, unwanted: pd.DataFrame
+) -> Match:
+    """`unwanted` are the rows that the user chose to leave out of `sheet`."""
     table, columns = sheet.table, counts.columns + counts.unread
-    index = NameIndex(columns)
-    files = sheet.file_column if any(column.aliases for column in columns) else None
-    if id_column:
-        candidates = list(dict.fromkeys(filter(None, (id_column, files))))
-    else:
-        probe = table[:: len(table) // 100 + 1]
-        candidates = [n for n in table if any(map(index.find, set(probe[n])))] or [table.columns[0]]
-    hits = {name: [index.find(cell) for cell in table[name]] for name in candidates}
+    keys = table[names.key]
+    found = {row: index.find(cell) for row, cell in keys.items()}
+    claimed = set().union(*found.values(), *map(index.find, unwanted[names.key]))
+    for row, cell in keys.items():
+        runs = index.extending(cell) - claimed if not found[row] else set()
+        if len(runs) > 1:
+            found[row] = runs
+    claimed = claimed.union(*found.values(), *map(index.extending, unwanted[names.key]))
+    spare = {n: column.name for n, column in enumerate(counts.columns) if n not in claimed}
 
-    def rank(name: str) -> tuple[int, bool, bool, int]:
-        matched = {min(found) for found in hits[name] if found}
-        exact = len(set(table[name]) & set(counts.names))
-        return len(matched), name == files, header_key(name) in _ID_HEADERS, exact
-
-    key = max(hits, key=rank)
-    ids = id_column or (_id_column(sheet, key) if key == files else key)
-    if not any(hits[key]):
-        return Match(ids, {}, [_nothing_matches(counts, sheet, id_column)], [])
-
-    rivals = [name for name in hits if rank(name)[:3] == rank(key)[:3] and hits[name] != hits[key]]
-    problems = _id_problems(sheet, ids)
-    if rivals:
-        problems.append(
-            f"{sheet.source}: the columns {listing([key, *rivals])} all match the counts, but in "
-            "different ways. Choose one with --sample-column."
-        )
-    found = dict(zip(table.index, hits[key], strict=True))
-    used = {row: min(numbers) for row, numbers in found.items() if len(numbers) == 1}
-    claimed = set().union(*found.values())
-    spare = [column.name for n, column in enumerate(counts.columns) if n not in claimed]
-    problems += _match_problems(counts, sheet, key, found, spare, ids)
-    problems += [p for n in used.values() if n >= len(counts.columns) for p in columns[n].problems]
-    used = {row: number for row, number in used.items() if number < len(counts.columns)}
+    repeated = keys[keys.duplicated(keep=False) & (keys != "")]
+    if any(index.extending(cell) & spare.keys() for cell in set(repeated)):
+        raise not_sample_ids(counts, sheet, names.key)
+    problems = _id_problems(sheet, names, bool(spare))
+    problems += _without_counts(counts, sheet, names, found, list(spare.values()))
+    problems += _shared_counts(counts, sheet, names.ids, found)
+    readable = len(counts.columns)
+    problems += [
+        p for ns in found.values() for n in ns if n >= readable for p in columns[n].problems
+    ]
+    used = {row: sorted(ns) for row, ns in found.items() if ns and max(ns) < readable}
 
     notes = []
-    renamed = [row for row in used if table.at[row, key] != columns[used[row]].name]
-    if renamed and key != files:
+    renamed = [row for row in used if keys[row] != columns[used[row][0]].name]
+    if renamed and names.key != sheet.file_column:
         notes.append(
             f"Matched {len(renamed):,} of the samples by their names without paths, suffixes, case "
-            f"or punctuation, such as '{table.at[renamed[0], key]}' to "
-            f"'{columns[used[renamed[0]]].name}'."
+            f"or punctuation, such as '{keys[renamed[0]]}' to "
+            f"'{columns[used[renamed[0]][0]].name}'."
         )
-    if not id_column and ids != table.columns[0]:
-        notes.append(f"Took the sample ids from the column '{ids}'.")
     if spare:
-        notes.append(f"Left out counts that the sheet does not list: {listing(spare, 200)}.")
-    return Match(ids, used, problems, notes)
+        notes.append(
+            f"Left out counts that the sheet does not list: {listing(spare.values(), 200)}."
+        )
+    return Match(used, problems, notes)
 
 
-def _id_column(sheet: Sheet, files: str) -> str:
-    """A sheet that names files has its ids in a column named so, or else in its first."""
+def not_sample_ids(counts: CountTable, sheet: Sheet, key: str) -> InputError:
     table = sheet.table
-    named = [name for name in table if header_key(name) in _ID_HEADERS]
-    first = table.columns[0]
-    return named[0] if named else first if table[first].is_unique else files
+    unique = [name for name in table if table[name].is_unique]
+    ids = next(filter(names_samples, unique), unique[0] if unique else None)
+    theirs = f" ({listing(table[ids], 3)})" if ids else ""
+    return InputError(
+        f"The columns of {lowered(counts.source)} ({listing(counts.names, 3)}) are not the sample "
+        f"ids of {lowered(sheet.source)}{theirs}. They are named after '{key}', which several "
+        "samples share. Add a column to the sheet with the name of each sample's own count "
+        "column, or name the count columns by the sample ids.",
+        source="samples",
+    )
 
 
-def _id_problems(sheet: Sheet, ids: str) -> list[str]:
-    cells = sheet.table[ids]
-    problems = [
-        f"{place(sheet, same)}: the sample '{name}' is listed more than once. Keep one row for "
-        "each sample; add up the counts of its sequencing runs first."
-        for name, same in cells[cells.duplicated(keep=False) & (cells != "")].groupby(cells)
-    ]
+def _id_problems(sheet: Sheet, names: IdColumns, counts_are_left: bool) -> list[str]:
+    table = sheet.table
+    cells = table[names.ids]
+    problems = []
+    repeated = cells[cells.duplicated(keep=False) & (cells != "")]
+    # A row for each run has an id of its own, or is the rule. A slip of the pen is neither.
+    by_run = 2 * len(repeated) > len(cells) or any(table[name].is_unique for name in table)
+    if len(repeated) and counts_are_left and not by_run:
+        problems.append(
+            f"{place(sheet, repeated)}: {listing(repeated.unique())} is listed more than once, "
+            "while other counts are not listed. Correct the id, or remove the repeated row."
+        )
     if len(blank := cells[cells == ""]):
         problems.append(
             f"{place(sheet, blank)}: the sample id is blank. Fill it in, or remove the row."
@@ -176,67 +98,48 @@ def _id_problems(sheet: Sheet, ids: str) -> list[str]:
     return problems
 
 
-def _match_problems(
-    counts: CountTable,
-    sheet: Sheet,
-    key: str,
-    found: dict[int, set[int]],
-    spare: list[str],
-    ids: str,
+def _without_counts(
+    counts: CountTable, sheet: Sheet, names: IdColumns, found: dict[int, set[int]], spare: list[str]
 ) -> list[str]:
-    table, columns = sheet.table, counts.columns + counts.unread
-    problems: list[str] = []
-    owners: dict[int, int] = {}
-    for row, numbers in found.items():
-        name, sample = table.at[row, key], table.at[row, ids]
-        where = f"{sheet.source}, row {row}"
-        if not numbers and sample:
-            nearest = get_close_matches(name, spare, n=1) if len(problems) < 30 else []
-            guess = f" Did you mean '{nearest[0]}'?" if nearest else ""
-            if name in counts.genes.columns:
-                guess = " Its column there holds text, or is named like gene annotation."
-            problems.append(
-                f"{where}: the sample '{name or sample}' has no counts in "
-                f"{_lowered(counts.source)}.{guess} Correct the name, or remove the row."
-            )
-        elif len(numbers) > 1:
-            rivals = ", ".join(
-                f"'{columns[n].name}' in {_lowered(columns[n].source)}" for n in sorted(numbers)[:4]
-            )
-            problems.append(
-                f"{where}: the sample '{name}' matches more than one count column: {rivals}. Give "
-                "each sample its own name, or remove the duplicate."
-            )
-        elif numbers and table.at[owner := owners.setdefault(min(numbers), row), ids] != sample:
-            problems.append(
-                f"{where}: '{sample}' and '{table.at[owner, ids]}' both match the counts of "
-                f"'{columns[min(numbers)].name}'. Give each sample its own counts."
-            )
+    table, source = sheet.table, lowered(counts.source)
+    rows = [row for row, numbers in found.items() if not numbers and table.at[row, names.ids]]
+    lacking = pd.Series([table.at[r, names.key] or table.at[r, names.ids] for r in rows], rows)
+    if (annotation := lacking.isin(counts.genes.columns)).any():
+        return [
+            f"{sheet.source}, {rows_text(lacking.index[annotation])}: the column of "
+            f"{listing(lacking[annotation])} in {source} holds text, or is named like gene "
+            "annotation. Give it numbers and another name."
+        ]
+    if len(lacking) > _NAMED_SINGLY:
+        rest = f", which has {listing(spare, 4)} instead" if spare else ""
+        remedy = "Use the same names in both" if spare else "Add their counts"
+        return [
+            f"{sheet.source}, {rows_text(lacking.index)}: the samples {listing(lacking, 4)} have "
+            f"no counts in {source}{rest}. {remedy} or, if they were not sequenced, remove "
+            "the rows."
+        ]
+    problems = []
+    for row, name in lacking.items():
+        guess = "".join(f" Did you mean '{near}'?" for near in get_close_matches(name, spare, n=1))
+        problems.append(
+            f"{sheet.source}, row {row}: the sample '{name}' has no counts in {source}.{guess} "
+            "Correct the name, or remove the row."
+        )
     return problems
 
 
-def _nothing_matches(counts: CountTable, sheet: Sheet, id_column: str | None) -> str:
-    if sheet.path and set(counts.checksums.values()) == set(sheet.checksums.values()):
-        return f"{sheet.source} is given both as the counts and as the sheet. Give two files."
-    table, genes = sheet.table, set(counts.genes["gene_id"])
-    name = id_column or next((n for n in table if header_key(n) in _ID_HEADERS), table.columns[0])
-    texts = (cells for _, cells in table.items() if not cells.str.isdecimal().all())
-    if any(cells.is_unique and cells.isin(genes).mean() > 0.5 for cells in (table[name], *texts)):
-        return (
-            f"{counts.source} has the samples in its rows. Transpose it, so that each row is a "
-            "gene and each column a sample."
-        )
-    if len(set(table.columns) & set(counts.names)) > max(len(counts.names) // 2, 1):
-        return (
-            f"{sheet.source} has the samples in its columns. Transpose it, so that each row is a "
-            "sample; or check that it is the sample sheet."
-        )
-    return (
-        f"No sample of {_lowered(sheet.source)} has counts in {_lowered(counts.source)}. The "
-        f"column '{name}' has {listing(table[name], 3)}, and the counts have "
-        f"{listing(counts.names, 3)}. Use the same names in both."
-    )
-
-
-def _lowered(source: str) -> str:
-    return f"the {source[4:]}" if source.startswith("The ") else source
+def _shared_counts(
+    counts: CountTable, sheet: Sheet, ids: str, found: dict[int, set[int]]
+) -> list[str]:
+    columns = counts.columns + counts.unread
+    owners: dict[int, str] = {}
+    problems = []
+    for row, numbers in found.items():
+        sample = sheet.table.at[row, ids]
+        taken = [number for number in numbers if owners.setdefault(number, sample) != sample]
+        if taken:
+            problems.append(
+                f"{sheet.source}, row {row}: '{sample}' and '{owners[taken[0]]}' both match the "
+                f"counts of '{columns[taken[0]].name}'. Give each sample its own counts."
+            )
+    return problems

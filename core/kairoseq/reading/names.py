@@ -4,8 +4,9 @@ import re
 
 _SUFFIXES = re.compile(
     r"([._-]?(ReadsPerGene|Aligned\.(sortedByCoord|toTranscriptome)|Aligned(?=\.out))"
+    r"|\.rna_seq\.(augmented_)?star_gene_counts"
     r"|[._](counts?|featurecounts|htseq|htseq[_-]count|sorted|markdup|dedup)"
-    r"|\.(gz|txt|tsv|csv|tab|tabular|dat|xlsx|out|bam|sam|cram|sf|genes|isoforms|results|quant))$",
+    r"|\.(gz|txt|tsv|csv|tab|tabular|dat|xlsx|out|bam|sam|cram|fastq|fq|fastqsanger|sf|genes|isoforms|results|quant))$",
     re.IGNORECASE,
 )
 

@@ -12,3 +12,8 @@ def refusal(problems: Iterable[str], source: Source, choices: Iterable[Choice] =
     if len(distinct) > _MOST + 1:
         distinct[_MOST:] = [f"There are {len(distinct) - _MOST:,} more problems like these."]
     return InputError(*distinct, source=source, choices=choices)
+
+
+def lowered(source: str) -> str:
+    """The name of an input, for the middle of a sentence."""
+    return f"the {source[4:]}" if source.startswith("The ") else source

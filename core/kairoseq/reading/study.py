@@ -1,28 +1,28 @@
 """Join counts and a sample sheet into a dataset."""
 
-import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from kairoseq.arrays import Floats
-from kairoseq.dataset import Columns, Dataset
-from kairoseq.errors import InputError, Source, listing
+from kairoseq.dataset import Dataset
+from kairoseq.errors import InputError, Source
 from kairoseq.progress import Progress
 from kairoseq.reading.count_table import CountTable
 from kairoseq.reading.counts import CountsInput, read_counts
-from kairoseq.reading.matching import match_samples
+from kairoseq.reading.id_column import find_id_columns
+from kairoseq.reading.matching import match_samples, not_sample_ids
+from kairoseq.reading.name_index import NameIndex
 from kairoseq.reading.refusal import refusal
 from kairoseq.reading.roles import ColumnFinder
-from kairoseq.reading.scale import scale_problem
+from kairoseq.reading.runs import Runs, disagreements, joined_rows
+from kairoseq.reading.selection import select_rows
 from kairoseq.reading.sheet import Sheet, SheetInput, read_sheet
+from kairoseq.reading.soundness import cautions, value_problems
 from kairoseq.reading.tidying import tidy_sheet
 from kairoseq.reading.transcripts import length_scaled
-from kairoseq.reading.variables import label_problems
 from kairoseq.settings import ProfileSettings, StudySettings
-
-_LARGEST_COUNT = 1e12
-_DATE_FOR_A_GENE = re.compile(r"\d{1,2}-(Mar|Sep|Dec|Oct)|\d{4}-\d\d-\d\d")
 
 
 def read_dataset(
@@ -34,6 +34,17 @@ def read_dataset(
     progress: Progress,
 ) -> Dataset:
     """Read and check a study. An AnnData brings its own sheet; a sheet may name count files."""
+    table, sheet = read_inputs(counts, samples, settings, values_are_counts, progress)
+    return join(table, sheet, settings, values_are_counts=values_are_counts)
+
+
+def read_inputs(
+    counts: "CountsInput | CountTable",
+    samples: SheetInput | None,
+    settings: StudySettings,
+    values_are_counts: bool,
+    progress: Progress,
+) -> tuple[CountTable, Sheet]:
     sheet = None if samples is None else read_sheet(samples)
     if not isinstance(counts, CountTable):
         counts = read_counts(
@@ -42,21 +53,34 @@ def read_dataset(
     sheet = sheet or counts.sheet
     if sheet is None:
         raise InputError("No sample sheet was given. Give one with --samples.", source="samples")
-    return join(counts, sheet, settings, values_are_counts=values_are_counts)
+    return counts, sheet
 
 
 def join(
     counts: CountTable, sheet: Sheet, settings: StudySettings, *, values_are_counts: bool = True
 ) -> Dataset:
     """Match the samples and check what the analysis will use, reporting all problems at once."""
-    finder = ColumnFinder(sheet)
-    match = match_samples(counts, sheet, finder.one("sample-column", settings.sample_column))
-    tidied = tidy_sheet(sheet, settings, match.id_column)
-    table, columns = tidied.table, tidied.columns
-    notes = [*counts.notes, *sheet.notes, *match.notes, *tidied.notes]
-    sheet_problems = finder.problems + match.problems + tidied.problems
+    finder, index = ColumnFinder(sheet), NameIndex(counts.columns + counts.unread)
+    given = finder.one("sample-column", settings.sample_column)
+    runs_by = finder.one("sum-runs-by", settings.sum_runs_by)
+    if finder.problems:
+        raise refusal(finder.problems, "samples")
+    names = find_id_columns(counts, sheet, index, given)
+    chosen, choice_notes = select_rows(sheet, settings, names.ids)
+    match = match_samples(counts, chosen, names, index, sheet.table.drop(chosen.table.index))
+    tidied = tidy_sheet(chosen, settings, names.ids)
+    problems = match.problems + tidied.problems
+    for name in dict.fromkeys(filter(None, (names.ids, runs_by))):
+        torn = disagreements(replace(chosen, table=tidied.table), name, tidied.columns)
+        if torn and not (given or name == runs_by) and 2 * len(match.used) > 3 * len(index):
+            raise not_sample_ids(counts, chosen, name)
+        problems += torn
 
-    used = list(match.used.values())
+    rows_of: dict[int, list[int]] = {}  # of each count column, in the order of the sheet
+    for position, row in enumerate(chosen.table.index):
+        for number in match.used.get(row, ()):
+            rows_of.setdefault(number, []).append(position)
+    used = list(rows_of)
     values = _select(counts.values, used)
     # maSigPro has no offsets, so its users bring counts that are normalised already.
     prenormalised = (
@@ -64,85 +88,43 @@ def join(
         and settings.method == "masigpro"
         and settings.normalise == "none"
     )
-    count_problems = (
-        _value_problems(counts, used, values, values_are_counts, prenormalised) if used else []
-    )
-    if sheet_problems or count_problems:
-        source: Source = "samples" if sheet_problems else "counts"
-        raise refusal(sheet_problems + count_problems, source, tidied.choices)
+    are_reads = values_are_counts and not prenormalised
+    if runs_by not in (None, names.ids) and not are_reads:
+        problems.append("--sum-runs-by adds up reads, not normalised values. Leave it out.")
+    count_problems = value_problems(counts, used, values, values_are_counts, prenormalised)
+    if problems or count_problems:
+        source: Source = "samples" if problems else "counts"
+        raise refusal(problems + count_problems, source, tidied.choices)
     if counts.abundance:
         # In the files' order, so that not even rounding depends on the order of the sheet.
         ordered = sorted(used)
         scaled = length_scaled(counts.values[:, ordered], counts.abundance, ordered)
         values = _select(scaled, np.searchsorted(ordered, used).tolist())
-    table.index = pd.Index(table[match.id_column].tolist())
-    notes += _cautions(values, counts.genes["gene_id"], table, columns)
+
+    notes = [*counts.notes, *sheet.notes, *choice_notes, *match.notes]
+    if not given and names.ids != sheet.table.columns[0]:
+        notes.append(f"Took the sample ids from the column '{names.ids}'.")
+    table = tidied.table
+    if list(rows_of.values()) != [[position] for position in range(len(table))]:
+        table = joined_rows(table, list(rows_of.values()))
+    if repeated := sum(len(rows) > 1 for rows in rows_of.values()):
+        notes.append(f"Took rows with the same id and counts as one sample ({repeated:,} samples).")
+    notes += tidied.notes + cautions(
+        values, counts.genes["gene_id"], table, names.ids, tidied.columns
+    )
     checksums = dict(counts.checksums)
     for name, digest in sheet.checksums.items():
         checksums[f"{name} (sample sheet)" if name in checksums else name] = digest
-    return Dataset(values, counts.genes, table, columns, tuple(notes), checksums, sheet.orders)
-
-
-def split_sheet(samples: SheetInput, column: str) -> dict[str, pd.DataFrame]:
-    """The rows of each level of a column, with every column, in the sheet's order."""
-    sheet = read_sheet(samples)
-    name = sheet.column(column)
-    if problems := label_problems(sheet, name):
-        raise refusal(problems, "samples")
-    return dict(iter(sheet.table.groupby(name, sort=False)))
+    study = Dataset(
+        values, counts.genes, table, tidied.columns, tuple(notes), checksums, sheet.orders
+    )
+    runs = Runs(study, names.ids, [counts.columns[number].name for number in used], sheet.source)
+    study = runs.added_up(runs_by, by_evidence=are_reads)
+    return replace(
+        study, samples=study.samples.set_axis(pd.Index(study.samples[names.ids].tolist()))
+    )
 
 
 def _select(values: Floats, used: list[int]) -> Floats:
     in_place = used == list(range(values.shape[1]))
     return np.ascontiguousarray(values) if in_place else values.take(used, axis=1)
-
-
-def _value_problems(
-    counts: CountTable,
-    used: list[int],
-    values: Floats,
-    values_are_counts: bool,
-    prenormalised: bool,
-) -> list[str]:
-    columns = [counts.columns[number] for number in used]
-    problems = [problem for column in columns for problem in column.problems]
-    if not values_are_counts:
-        return problems + [
-            f"{column.source}: the sample '{column.name}' has no values. Remove it from the sheet."
-            for column in (columns[n] for n in np.flatnonzero(np.isnan(values).all(axis=0)))
-        ]
-    totals = values.sum(axis=0)
-    if np.isnan(totals).any():
-        totals = np.nansum(values, axis=0)
-    # The files of a counting tool say what their columns are.
-    if not (prenormalised or counts.kind.endswith("estimates")) and (
-        problem := scale_problem(values, totals, counts.source)
-    ):
-        return [*problems, problem]
-    for column, total in zip(columns, totals, strict=True):
-        problems += column.count_problems
-        sample = f"{column.source}: the sample '{column.name}'"
-        if total == 0 and not column.count_problems:
-            problems.append(f"{sample} has no reads. Remove it from the sample sheet.")
-        elif total > _LARGEST_COUNT:
-            problems.append(f"{sample} has {total:.3g} reads, which cannot be. Check its counts.")
-    return problems
-
-
-def _cautions(values: Floats, ids: pd.Series, table: pd.DataFrame, columns: Columns) -> list[str]:
-    """What is allowed, but is often a slip."""
-    notes = []
-    if not ids.is_unique:
-        repeated = ids[ids.duplicated()].unique()
-        notes.append(f"Each row of a repeated gene id is analysed by itself: {listing(repeated)}.")
-    if dates := [name for name in ids.tolist() if "-" in name and _DATE_FOR_A_GENE.fullmatch(name)]:
-        notes.append(f"A spreadsheet seems to have made dates of gene names: {listing(dates)}.")
-    if columns.subject and (table[columns.subject] == "NA").any():
-        notes.append("Took 'NA' as the id of one subject, not as a missing value.")
-    if len(values) >= 100:
-        probe = pd.DataFrame(values[:: max(len(values) // 200, 1)].T)
-        alike = np.flatnonzero(probe.duplicated(keep=False))
-        copies = pd.Series([hash(values[:, number].tobytes()) for number in alike], dtype=np.int64)
-        if len(twins := table.index[alike[copies.duplicated(keep=False)]]):
-            notes.append(f"Some samples are exact copies of each other: {listing(twins)}.")
-    return notes

@@ -5,13 +5,30 @@ from typing import Literal
 
 from pydantic import Field
 
-from kairoseq.settings.fields import COLUMN, Settings
+from kairoseq.settings.fields import COLUMN, Settings, Texts
 
 
 class FileSettings(Settings):
     sample_column: str | None = Field(
         None,
         description="Column with the sample ids. Default: the one that matches the counts.",
+        json_schema_extra=COLUMN,
+    )
+    subset: Texts = Field(
+        (),
+        description="Keep only the samples with one of these values in a column, as in "
+        "tissue=liver,muscle; may be repeated.",
+    )
+    exclude: Texts = Field(
+        (),
+        description="Sample or subject to leave out, or values of a column, as in batch=3; may "
+        "be repeated.",
+    )
+    sum_runs_by: str | None = Field(
+        None,
+        description="Column whose value is shared by the sequencing runs of one sample, which are "
+        "added up. Default: add up those that differ only by counting noise. To add up none, "
+        "name the column of sample ids.",
         json_schema_extra=COLUMN,
     )
     tx2gene: Path | None = Field(
