@@ -122,10 +122,12 @@ def random_case(seed: int) -> Case:
         "normalise": pick(rng, None, None, None, "tmm", "upper-quartile", "median-ratio", "none"),
         "filter": pick(rng, "expression", "none"),
         "adjust": pick(rng, "bh", "storey"),
-        "bootstraps": 10,
         "threads": 1,
     }
-    if method != "masigpro":
+    if method == "masigpro":
+        options["subject"] = None
+    else:
+        options["bootstraps"] = 10
         options["covariate"] = [name for name in ("weight", "batch", "sex") if rng.random() < 0.15]
     if analysis == "run":
         options["time_model"] = pick(rng, *["auto"] * 6, "factor", "spline")
@@ -139,7 +141,8 @@ def random_case(seed: int) -> Case:
         options["correlation"] = pick(
             rng, "car1", "car1", "unstructured", "exchangeable", "independent"
         )
-        options["time_positions"] = pick(rng, "estimate", "estimate", "observed")
+        if options["correlation"] == "car1":
+            options["time_positions"] = pick(rng, "estimate", "estimate", "observed")
     return Case(random_counts(rng, sheet), sheet, analysis, options)
 
 

@@ -31,9 +31,8 @@ TRUTHS = {
 def scores(recipe: Recipe, seed: int) -> dict[str, float]:
     study = simulate(recipe, seed)
     ours = kairoseq.profiles(study.counts, study.samples, **study.options).tables["profiles"]
-    theirs = kairoseq.profiles(
-        study.counts, study.samples, method="masigpro", filter="none", **study.options
-    ).tables["profiles"]
+    published = study.options | {"method": "masigpro", "filter": "none", "subject": None}
+    theirs = kairoseq.profiles(study.counts, study.samples, **published).tables["profiles"]
     calls = {
         "moderated": ours["selected"],
         "masigpro screening": theirs["adj.P.Val"] <= 0.05,

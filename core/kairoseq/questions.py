@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+TimeModel = Literal["factor", "spline", "polynomial", "custom"]
 QuestionKind = Literal[
     "group",  # joint tests
     "time",
@@ -34,7 +35,7 @@ class DesignSummary:
     visits: tuple[str, ...]  # the distinct times' labels, in order
     visit_times: tuple[float, ...]  # their values, or 0, 1, 2… for labels without one
     time_label: str  # for an axis: the time column's name, with its unit if known
-    time_model: Literal["factor", "spline", "polynomial", "custom"]
+    time_model: TimeModel
     repeated: bool  # some subject has more than one sample
     covariates: dict[str, Literal["numeric", "categorical"]]
     model: str  # the mean model in words, or the user's formula

@@ -40,7 +40,7 @@ def test_one_row_is_a_contrast_on_the_users_own_scale():
     design = ready(MATRIX, start=[1, 0, 0, 0, 0], slope=pd.Series({"age": 10.0}))
     assert estimate(design, "start", VALUES) == pytest.approx(expected[0])
     assert estimate(design, "slope", VALUES) == pytest.approx(10 * expected[4])
-    assert design.contrasts[1].question.text == "Is 10*age different from zero?"
+    assert design.contrasts[1].question.text == "slope: is 10*age different from zero?"
     assert ready(MATRIX.to_numpy(), line=[0, 1, 0, 0, 0]).coefficients[1] == "x2"
 
 

@@ -1,11 +1,12 @@
+import unicodedata
+
 import numpy as np
-import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from kairoseq.design.basis import spline_basis, spline_knots
 from kairoseq.design.naming import file_stem
-from kairoseq.design.spline import spline_basis, spline_knots
 from kairoseq.errors import InputError
 from tests.design.sheets import (
     by_name,
@@ -213,5 +214,22 @@ def test_awkward_levels_give_distinct_file_stems():
 @given(st.text())
 def test_file_stems_are_safe(text):
     stem = file_stem(text)
-    assert pd.Series([stem]).str.fullmatch(r"[A-Za-z0-9][\w.-]{0,110}").all()
-    assert stem.isascii() and ".." not in stem
+    assert 0 < len(stem.encode()) <= 210 and stem[0] not in "._-" and ".." not in stem
+    assert all(each in "._-" or unicodedata.category(each)[0] in "LMN" for each in stem)
+
+
+@pytest.mark.parametrize(
+    ("reference", "other", "name"),
+    [
+        ("对照", "处理", "处理_vs_对照"),
+        ("контроль", "больной", "больной_vs_контроль"),
+        ("+/+", "-/-", "minus_minus_vs_plus_plus"),
+        ("+/+", "Il10+/-", "Il10plus_minus_vs_plus_plus"),
+        ("+", "-", "minus_vs_plus"),
+        ("Témoin", "KO-1", "KO-1_vs_Temoin"),
+    ],
+)
+def test_table_names_keep_the_labels(reference, other, name):
+    assert f"{name}_at_time0" in by_name(
+        design_of(parallel((reference, other)), reference=reference)
+    )

@@ -128,7 +128,8 @@ def test_f11_f12_any_series_names(method, names):
 @pytest.mark.parametrize("step", STEPS)
 def test_f13_a_single_slope_is_reported(method, step):
     table = counts(ONE, rise(ONE), dispersion=0.005)
-    result = analyse(table, ONE, method=method, step=step, degree=1, significant_intercept="none")
+    lists = {"significant_intercept": "none"} if method == "masigpro" else {}
+    result = analyse(table, ONE, method=method, step=step, degree=1, **lists)
     slope = 0.5 if method == "masigpro" else 0.5 / np.log(2)
     assert result.tables["profiles"].loc[0, "beta_time"] == pytest.approx(slope, rel=0.1)
     assert "g0" in gene_list(result, "group", "time")

@@ -198,11 +198,11 @@ def test_a_group_with_two_times_gets_no_curvature_of_its_own():
         (sheet(times=[0, 1], replicates=1), {}, "More samples"),
         (sheet(times=[0, 1, 2], replicates=1), {"degree": 2}, "Lower --degree"),
         (TWO, {"family": "gaussian", "normalise": "tmm"}, "already normalised"),
-        (TWO, {"family": "gaussian", "subject": "animal"}, "raw counts"),
+        (TWO, {"method": "masigpro", "subject": "animal"}, "repeated samples as independent"),
         (TWO, {"method": "masigpro", "covariate": "animal"}, "no covariates"),
         (TWO, {"method": "masigpro", "time_model": "spline"}, "polynomials only"),
         (TWO, {"covariate": "animal"}, "cannot be told apart"),
-        (TWO, {"min_obs": 37}, "36 samples"),
+        (TWO, {"family": "gaussian", "min_obs": 37}, "36 samples"),
     ],
 )
 def test_what_cannot_be_fitted_is_explained(samples, options, message):
@@ -210,16 +210,7 @@ def test_what_cannot_be_fitted_is_explained(samples, options, message):
         analyse(counts(samples), samples, **options)
 
 
-def test_masigpro_says_that_it_ignores_subjects():
-    result = analyse(MIXED, TWO, method="masigpro", subject="animal")
-    assert not result.design.repeated
-    assert [warning for warning in result.warnings if "--subject" in warning] == [
-        "masigpro takes all samples as independent, so --subject is ignored and repeated "
-        "samples can give many false discoveries. The default method allows for them."
-    ]
-
-
-@pytest.mark.parametrize("stage", ["Fitting curves", "Screening", "Selecting terms"])
+@pytest.mark.parametrize("stage", ["Fitting curves", "Ranking genes", "Selecting terms"])
 def test_a_stage_can_be_cancelled_midway(stage):
     updates = []
 

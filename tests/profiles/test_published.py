@@ -36,7 +36,7 @@ class Case:
             family="negative-binomial" if counts else "gaussian",
             normalise="none",
             filter="none",
-            min_obs=self.settings["min_obs"],
+            min_obs=None if counts else self.settings["min_obs"],
             step=step.replace(".", "-"),
             **options,
         )

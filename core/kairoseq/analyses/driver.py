@@ -12,7 +12,6 @@ from kairoseq.analyses.plans import PLANS
 from kairoseq.assay import build_assay
 from kairoseq.dataset import Dataset
 from kairoseq.design import Design, build_design
-from kairoseq.design.curves import build_curve_design
 from kairoseq.engines.fit import Fit
 from kairoseq.progress import Progress
 from kairoseq.results import Curves, Results, Units
@@ -32,10 +31,7 @@ def analyse_study(
 ) -> Results:
     # We run our own threads, and a threaded BLAS would sum in an order that varies with them.
     with threadpool_limits(1, user_api="blas"):
-        if isinstance(settings, ProfileSettings):
-            design = build_curve_design(dataset, settings)
-        else:
-            design = design or build_design(dataset, settings)
+        design = design or build_design(dataset, settings)
         with progress.stage("Normalising"):
             assay = build_assay(dataset, design, settings)
         check_table_rows(len(assay.rows), design)

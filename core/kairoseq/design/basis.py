@@ -1,18 +1,52 @@
-"""Functions of time, from the simplest to the most wiggly."""
+"""Functions of time. Each basis gives times × columns with `at`, and names its columns."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Protocol
 
 import numpy as np
 
 from kairoseq.arrays import Floats
-from kairoseq.design.spline import spline_basis, spline_knots
 
 Kind = Literal["polynomial", "spline"]
 
 
+class Basis(Protocol):
+    def at(self, times: Floats) -> Floats: ...
+
+    def names(self, time: str) -> list[str]: ...
+
+
 @dataclass(frozen=True)
-class TimeBasis:
+class VisitBasis:
+    """A mean for each visit."""
+
+    times: Floats
+    labels: tuple[str, ...]
+
+    def at(self, times: Floats) -> Floats:
+        return (times[:, None] == self.times).astype(float)
+
+    def names(self, time: str) -> list[str]:
+        return list(self.labels)
+
+
+@dataclass(frozen=True)
+class SplineBasis:
+    """A natural spline, whose coefficients are its values at the knots."""
+
+    knots: Floats
+
+    def at(self, times: Floats) -> Floats:
+        return spline_basis(times, self.knots)
+
+    def names(self, time: str) -> list[str]:
+        return [f"{knot:g}" for knot in self.knots]
+
+
+@dataclass(frozen=True)
+class NestedBasis:
+    """The curve of `profiles`: a level, a slope, then ever more wiggly bends."""
+
     kind: Kind
     degree: int
     times: Floats  # the study's distinct times
@@ -39,15 +73,11 @@ class TimeBasis:
 
     def names(self, time: str) -> list[str]:
         mark = "_s" if self.kind == "spline" else ""
-        return [time, *(f"{time}{mark}{order}" for order in range(2, self.degree + 1))]
+        return ["Intercept", time, *(f"{time}{mark}{order}" for order in range(2, self.degree + 1))]
 
     @property
     def description(self) -> str:
-        if self.degree == 1:
-            return "a straight line"
-        if self.kind == "spline":
-            return f"a natural spline with {self.degree} degrees of freedom"
-        return f"a polynomial of degree {self.degree}"
+        return curve_in_words(self.kind, self.degree)
 
     def _share(self, times: Floats) -> Floats:
         return (times - self.times[0]) / np.ptp(self.times)
@@ -67,3 +97,38 @@ class TimeBasis:
         heights = at_visits @ bends
         furthest = np.round(np.abs(heights), 9).argmax(axis=0)
         return bends / heights[furthest, np.arange(heights.shape[1])]
+
+
+def curve_in_words(kind: Kind, degree: int) -> str:
+    if degree == 1:
+        return "a straight line"
+    if kind == "spline":
+        return f"a natural spline with {degree} degrees of freedom"
+    return f"a polynomial of degree {degree}"
+
+
+def spline_knots(times: Floats, df: int) -> Floats:
+    """df + 1 knots from the first time to the last, at quantiles of the distinct times."""
+    return np.quantile(np.unique(times), np.linspace(0, 1, df + 1))
+
+
+def spline_basis(times: Floats, knots: Floats) -> Floats:
+    """Times × knots. A curve's coefficients are its values at the knots, so each row sums to 1.
+
+    Times must lie within the knots. (SciPy has this, but takes longer to import than a small
+    study takes to analyse.)
+    """
+    gaps = np.diff(knots)
+    values = np.eye(len(knots))
+    # Second derivatives at the knots: zero at both ends, and slopes continuous in between.
+    bends = np.zeros_like(values)
+    if len(knots) > 2:
+        system = np.diag(gaps[:-1] + gaps[1:]) / 3
+        system += (np.diag(gaps[1:-1], 1) + np.diag(gaps[1:-1], -1)) / 6
+        slopes = np.diff(values, axis=0) / gaps[:, None]
+        bends[1:-1] = np.linalg.solve(system, np.diff(slopes, axis=0))
+    left = np.clip(np.searchsorted(knots, times, side="right") - 1, 0, len(gaps) - 1)
+    after = ((times - knots[left]) / gaps[left])[:, None]
+    before = 1 - after
+    curvature = (before**3 - before) * bends[left] + (after**3 - after) * bends[left + 1]
+    return before * values[left] + after * values[left + 1] + curvature * gaps[left, None] ** 2 / 6

@@ -7,35 +7,51 @@ from kairoseq.arrays import Floats
 from kairoseq.dataset import Dataset
 from kairoseq.design.cells import Cells, stated_cells, tested_cells
 from kairoseq.design.checks import check_replication, empty_cell_notes
+from kairoseq.design.curve_tests import curve_tests
+from kairoseq.design.curves import profile_model
 from kairoseq.design.custom_contrasts import custom_contrasts
 from kairoseq.design.estimability import Estimability
 from kairoseq.design.formula import formula_model
 from kairoseq.design.joint_tests import joint_tests
-from kairoseq.design.means import MeanModel, curve_grid, standard_model
+from kairoseq.design.means import MeanModel, curve_grid
 from kairoseq.design.model import Design, Hypothesis
-from kairoseq.design.naming import file_stem, uniquely_named
+from kairoseq.design.naming import distinct, file_stem, uniquely_named
+from kairoseq.design.options import refuse_ignored
 from kairoseq.design.ready_contrasts import ready_contrasts
+from kairoseq.design.time_model import standard_model
 from kairoseq.errors import InputError, listing
 from kairoseq.layout.build import build_layout
 from kairoseq.layout.covariates import covariate_types
 from kairoseq.layout.model import Layout
-from kairoseq.results import DesignSummary
-from kairoseq.settings import RunSettings
+from kairoseq.questions import DesignSummary
+from kairoseq.settings import ProfileSettings, RunSettings
 from kairoseq.words import in_words
 
 
-def build_design(dataset: Dataset, settings: RunSettings) -> Design:
+def build_design(dataset: Dataset, settings: RunSettings | ProfileSettings) -> Design:
+    refuse_ignored(settings)
     layout = build_layout(dataset, settings)
-    if len(layout.visits) == len(layout.group_labels) == 1 and not settings.contrast:
-        raise InputError(
-            "There is nothing to compare: all samples are of one group at one time. Name the "
-            "columns with --time and --group.",
-            source="design",
-        )
     if len(layout.visits) == len(layout.groups) == layout.observed.sum() > 1:
         raise InputError(
             f"'{layout.names.group}' is the same as '{layout.names.time}': each group has one "
             "visit of its own, so their effects cannot be told apart. Leave out --group.",
+            source="design",
+        )
+    if isinstance(settings, RunSettings):
+        return _run_design(dataset, layout, settings)
+    model = profile_model(dataset, layout, settings)
+    space = Estimability(model.matrix, independent=len(model.terms or ()))
+    remedy = "Lower --degree, or add samples." if settings.degree else "More samples are needed."
+    notes = [*model.notes, *check_replication(layout, space.matrix, remedy=remedy)]
+    tests = curve_tests(layout, model, space, by_group=settings.method != "masigpro")
+    return assemble(layout, model, space, tests, [], [], notes)
+
+
+def _run_design(dataset: Dataset, layout: Layout, settings: RunSettings) -> Design:
+    if len(layout.visits) == len(layout.group_labels) == 1 and not settings.contrast:
+        raise InputError(
+            "There is nothing to compare: all samples are of one group at one time. Name the "
+            "columns with --time and --group.",
             source="design",
         )
     if settings.formula and settings.formula.strip():
@@ -120,13 +136,14 @@ def assemble(
     return Design(
         layout=layout,
         matrix=space.matrix,
-        coefficients=tuple(model.names[column] for column in space.kept),
+        coefficients=distinct(model.names[column] for column in space.kept),
         tests=named_tests,
         contrasts=named_contrasts,
         grid=grid,
         grid_matrix=grid_matrix,
         summary=summary,
         notes=(*layout.notes, *notes),
+        terms=model.terms,
     )
 
 

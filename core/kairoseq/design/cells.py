@@ -6,7 +6,8 @@ import numpy as np
 
 from kairoseq.arrays import Floats, Mask
 from kairoseq.design.estimability import TOLERANCE
-from kairoseq.design.means import MeanModel, common_times
+from kairoseq.design.means import MeanModel
+from kairoseq.design.time_model import common_times
 from kairoseq.layout.model import Layout
 from kairoseq.layout.visits import spoken_visit
 

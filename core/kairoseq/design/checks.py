@@ -97,12 +97,14 @@ def _confounded(name: str, factor: str, own: Floats, span: Floats) -> str:
     )
 
 
-def check_replication(layout: Layout, matrix: Floats, compares_groups: bool = True) -> list[str]:
+def check_replication(
+    layout: Layout, matrix: Floats, compares_groups: bool = True, remedy: str = ""
+) -> list[str]:
     """Refuse a full-rank `matrix` that leaves no way to measure noise; note thin replication."""
     samples, coefficients = matrix.shape
     if samples <= coefficients:
         alone = not layout.samples.duplicated(["group", "visit"]).any()
-        cause = (
+        cause = remedy or (
             "No group has two samples at the same visit. Replicates are needed, or enough "
             "numeric times to fit a curve (--time-model=spline with a low --spline-df)."
             if alone

@@ -1,31 +1,28 @@
 """The joint tests of a curve model. Each says that some of its columns are not needed."""
 
-from collections.abc import Callable
-
 import numpy as np
-import pandas as pd
 
 from kairoseq.arrays import Floats, Mask
-from kairoseq.design.means import curve_grid
+from kairoseq.design.estimability import Estimability
+from kairoseq.design.means import MeanModel
 from kairoseq.design.model import Hypothesis
-from kairoseq.design.naming import uniquely_named
-from kairoseq.design.terms import Terms
 from kairoseq.layout.model import Layout
-from kairoseq.results import Question
+from kairoseq.questions import Question
 
 
 def curve_tests(
-    layout: Layout, terms: Terms, rows_at: Callable[[pd.DataFrame], Floats], by_group: bool
-) -> tuple[Hypothesis, ...]:
+    layout: Layout, model: MeanModel, space: Estimability, by_group: bool
+) -> list[Hypothesis]:
     """The screening test; then, if `by_group` and there are several, one for each group's terms."""
+    terms = model.terms
+    assert terms is not None
     reference, *others = layout.group_labels
-    cells = curve_grid(layout, smooth=False)
-    at_cells = rows_at(cells)
-    from_start = at_cells - at_cells[0]
-    from_reference = at_cells - rows_at(cells.assign(group=reference))
+    times = [layout.visit_times[seen] for seen in layout.observed]
+    means = [model.at(group, own)[:, space.kept] for group, own in enumerate(times)]
+    from_start = np.vstack(means) - means[0][0]
 
     def hypothesis(question: Question, tested: Mask, components: Floats) -> Hypothesis:
-        return Hypothesis(question, np.eye(at_cells.shape[1])[np.flatnonzero(tested)], components)
+        return Hypothesis(question, np.eye(len(space.kept))[np.flatnonzero(tested)], components)
 
     start = f"{reference} at its first visit" if others else "at the first visit"
     screening = Question(
@@ -44,7 +41,7 @@ def curve_tests(
             group=reference,
         )
         own = (terms.group == 0) & (terms.order > 0)
-        tests.append(hypothesis(over_time, own, from_start[cells["group"] == reference]))
+        tests.append(hypothesis(over_time, own, means[0] - means[0][0]))
         for number, group in enumerate(others, start=1):
             differs = Question(
                 f"{group}_vs_{reference}",
@@ -53,6 +50,6 @@ def curve_tests(
                 f"Positive logFC: higher in {group} than in {reference}.",
                 group=group,
             )
-            components = from_reference[cells["group"] == group]
+            components = means[number] - model.at(0, times[number])[:, space.kept]
             tests.append(hypothesis(differs, terms.group == number, components))
-    return uniquely_named((test for test in tests if len(test.matrix)), set())
+    return [test for test in tests if len(test.matrix)]

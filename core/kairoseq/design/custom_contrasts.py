@@ -17,7 +17,7 @@ from kairoseq.errors import InputError, suggestion
 from kairoseq.layout.limits import MOST_CONTRASTS
 from kairoseq.layout.model import Layout
 from kairoseq.layout.visits import label_values, spoken_visit
-from kairoseq.results import Question
+from kairoseq.questions import Question
 from kairoseq.words import in_words
 
 
@@ -71,10 +71,10 @@ def _contrast(text: str, words: "_Vocabulary", space: Estimability) -> Hypothesi
 def custom_hypothesis(name: str, wording: str, rows: Floats, space: Estimability) -> Hypothesis:
     """A contrast, or with several rows a joint test. The rows must be estimable and not zero."""
     if len(rows) == 1:
-        text, direction = f"Is {wording} different from zero?", f"{wording} is above zero"
+        text, direction = f"{name}: is {wording} different from zero?", f"{wording} is above zero"
     else:
         text, direction = (
-            f"Does any of these differ from zero: {wording}?",
+            f"{name}: does any of these differ from zero: {wording}?",
             "the largest is above zero",
         )
     question = Question(name, "custom", text, f"Positive logFC: {direction}.")

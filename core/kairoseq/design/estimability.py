@@ -39,8 +39,9 @@ class Estimability:
     An estimable row of weights keeps its meaning when cut down to the columns in `kept`.
     """
 
-    def __init__(self, matrix: Floats) -> None:
-        self.kept = independent_columns(matrix)
+    def __init__(self, matrix: Floats, independent: int = 0) -> None:
+        """The first `independent` columns are kept, however nearly collinear."""
+        self.kept = np.union1d(np.arange(independent), independent_columns(matrix))
         self.matrix = np.ascontiguousarray(matrix[:, self.kept])
         self.dropped = np.setdiff1d(np.arange(matrix.shape[1]), self.kept)
         # Each column of `_null` is a change of coefficients that changes no fitted value.

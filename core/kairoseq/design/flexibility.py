@@ -4,7 +4,7 @@ import numpy as np
 
 from kairoseq.arrays import Floats
 from kairoseq.dataset import Dataset
-from kairoseq.design.basis import Kind, TimeBasis
+from kairoseq.design.basis import Kind, NestedBasis
 from kairoseq.design.estimability import independent_columns, rank
 from kairoseq.design.quick_test import QuickTest
 from kairoseq.design.terms import Terms
@@ -20,7 +20,7 @@ _JUDGE_READS = 10  # a sample, on average; below that, logarithms are far from G
 _SHARE_OF_CHANGING, _SHARE_OF_JUDGES, _MISFIT_GENES = 0.1, 0.005, 3
 
 
-def choose_basis(dataset: Dataset, layout: Layout, settings: ProfileSettings) -> TimeBasis:
+def choose_basis(dataset: Dataset, layout: Layout, settings: ProfileSettings) -> NestedBasis:
     times = layout.visit_times
     if len(times) < 2:
         raise InputError(
@@ -36,13 +36,13 @@ def choose_basis(dataset: Dataset, layout: Layout, settings: ProfileSettings) ->
                 f"{settings.degree}. Use --degree={len(times) - 1} or less.",
                 source="design",
             )
-        return TimeBasis(kind, settings.degree, times)
-    simplest = TimeBasis(kind, 2, times)
+        return NestedBasis(kind, settings.degree, times)
+    simplest = NestedBasis(kind, 2, times)
     if len(times) == 2 or _spare_samples(layout, simplest) < 1:
-        return TimeBasis(kind, 1, times)
+        return NestedBasis(kind, 1, times)
     if settings.method == "masigpro" or settings.time_model == "polynomial":
         return simplest
-    splines = (TimeBasis("spline", df, times) for df in range(3, MOST_CHOSEN_DF + 1))
+    splines = (NestedBasis("spline", df, times) for df in range(3, MOST_CHOSEN_DF + 1))
     candidates = [simplest, *(spline for spline in splines if _affordable(layout, spline))]
     values = _judges(dataset, layout, settings)
     if len(candidates) == 1 or len(values) <= _MISFIT_GENES:
@@ -50,7 +50,9 @@ def choose_basis(dataset: Dataset, layout: Layout, settings: ProfileSettings) ->
     return _simplest_that_fits(values, layout, candidates)
 
 
-def _simplest_that_fits(values: Floats, layout: Layout, candidates: list[TimeBasis]) -> TimeBasis:
+def _simplest_that_fits(
+    values: Floats, layout: Layout, candidates: list[NestedBasis]
+) -> NestedBasis:
     levels = (
         np.eye(layout.subject[-1] + 1)[layout.subject] if layout.repeated else layout.membership
     )
@@ -67,18 +69,18 @@ def _simplest_that_fits(values: Floats, layout: Layout, candidates: list[TimeBas
     return candidates[-1]
 
 
-def _matrix(layout: Layout, basis: TimeBasis) -> Floats:
-    means = Terms.of(layout, basis).rows(layout.membership, layout.times)
+def _matrix(layout: Layout, basis: NestedBasis) -> Floats:
+    means = Terms.differences(layout, basis).rows(layout.membership, layout.times)
     matrix = np.hstack([means, covariate_columns(layout.covariates).matrix])
     return matrix[:, independent_columns(matrix)]
 
 
-def _spare_samples(layout: Layout, basis: TimeBasis) -> int:
+def _spare_samples(layout: Layout, basis: NestedBasis) -> int:
     samples, coefficients = _matrix(layout, basis).shape
     return samples - coefficients
 
 
-def _affordable(layout: Layout, basis: TimeBasis) -> bool:
+def _affordable(layout: Layout, basis: NestedBasis) -> bool:
     """Every group's own times pin the curve down, and a third of the samples measure noise."""
     if layout.observed.sum(axis=1).min() <= basis.degree:
         return False

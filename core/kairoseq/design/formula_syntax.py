@@ -1,14 +1,12 @@
 """Reading a formula without evaluating it.
 
 Columns and function calls are read here and replaced by `x0`, `x1`, …, so that formulaic, which
-expands the operators and chooses the coding, never sees a character of the user's names.
+expands the operators and builds the rows, never sees a character of the user's names.
 """
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-
-import pandas as pd
 
 from kairoseq.design.scanner import Scanner
 from kairoseq.errors import suggestion
@@ -45,31 +43,6 @@ class ParsedFormula:
     operators: str  # the formula, with `x0` for the first variable and so on
     written: int  # how many of the variables the text itself names
     scanner: Scanner
-
-    def blocks(self, categorical: Sequence[bool]) -> list[list[tuple[int, bool]]]:
-        """Each block of columns: its variables, and whether each leaves out its first level."""
-        from formulaic import Formula
-        from formulaic.errors import FormulaicError
-
-        stand_ins = pd.DataFrame(
-            {
-                f"x{number}": pd.Categorical(["a", "b"]) if labels else [1.0, 2.0]
-                for number, labels in enumerate(categorical)
-            },
-            index=[0, 1],
-        )
-        try:
-            formula = Formula(self.operators)
-            if len(formula) > MOST_TERMS or any(len(term.factors) > 5 for term in formula):
-                self.scanner.fail("it has too many terms, or an interaction of more than five.")
-            structure = formula.get_model_matrix(stand_ins, context={}).model_spec.structure
-        except FormulaicError:
-            self.scanner.fail("its operators or brackets are out of place.")
-        return [
-            [(int(part.factor.expr[1:]), part.reduced) for part in block.factors]
-            for term in structure
-            for block in term.scoped_terms
-        ]
 
 
 def parse_formula(text: str, columns: Sequence[str], also: Sequence[str]) -> ParsedFormula:

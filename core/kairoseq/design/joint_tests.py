@@ -11,7 +11,7 @@ from kairoseq.arrays import Floats, Mask
 from kairoseq.design.cells import Cells
 from kairoseq.design.estimability import TOLERANCE, Estimability
 from kairoseq.design.model import Hypothesis
-from kairoseq.results import Question
+from kairoseq.questions import Question
 from kairoseq.words import in_words
 
 

@@ -15,6 +15,7 @@ from kairoseq.design.custom_contrasts import custom_hypothesis
 from kairoseq.design.estimability import TOLERANCE, Estimability, conditioning, spans_intercept
 from kairoseq.design.means import MeanModel
 from kairoseq.design.model import Design
+from kairoseq.design.options import refuse_ignored
 from kairoseq.errors import InputError, listing, suggestion
 from kairoseq.layout.build import build_layout
 from kairoseq.layout.limits import MOST_CONTRASTS, check_coefficient_count
@@ -39,6 +40,7 @@ def design_from_matrices(
         raise InputError(
             f"A design matrix needs from 1 to {MOST_CONTRASTS} contrasts, as {{name: matrix}}."
         )
+    refuse_ignored(settings)
     layout = build_layout(dataset, settings)
     values, names = _design_values(matrix, dataset.samples.index)
     values = values[layout.columns]
@@ -71,7 +73,7 @@ def design_from_matrices(
         return members @ values / members.sum(axis=1, keepdims=True)
 
     description = f"a given design matrix, with {len(names)} columns"
-    model = MeanModel(values, tuple(names), at, False, "custom", description, layout.covariates, {})
+    model = MeanModel(values, tuple(names), at, False, "custom", description, layout.covariates)
     return assemble(layout, model, space, [], [], hypotheses, notes)
 
 

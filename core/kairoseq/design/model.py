@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 
 from kairoseq.arrays import Floats, Mask
+from kairoseq.design.basis import NestedBasis
 from kairoseq.design.terms import Terms
 from kairoseq.layout.model import Layout
-from kairoseq.results import DesignSummary, Question
+from kairoseq.questions import DesignSummary, Question
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class Design:
     grid_matrix: Floats  # rows of `grid` × coefficients, covariates at their average
     summary: DesignSummary
     notes: tuple[str, ...] = ()  # for the user, the layout's included
-    terms: Terms | None = None  # of `profiles`: the first columns of `matrix`; covariates follow
+    terms: Terms[NestedBasis] | None = None  # of `profiles`: the first columns of `matrix`
 
     @property
     def free(self) -> Mask:

@@ -7,21 +7,39 @@ from dataclasses import replace
 
 from kairoseq.design.model import Hypothesis
 
-LONGEST_STEM = 100
+LONGEST_STEM, _MOST_BYTES = 100, 200
 _RESERVED_ON_WINDOWS = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\..*)?")
+# A minus sign, as in -7, -/- or +/-, and no hyphen.
+_MINUS = re.compile(r"^-(?=\d)|-(?=/)|(?<=/)-|(?<![^_ ])-+(?=_|$| (?:vs|in) )|−")
 
 
 def file_stem(text: str) -> str:
     """`text` in letters, digits, `_`, `-` and `.`, safe on any file system and in any shell."""
-    spelt = ""
-    for character in unicodedata.normalize("NFKD", text).replace("+", "plus"):
-        if greek := re.fullmatch(r"GREEK \w+ LETTER (\w+)", unicodedata.name(character, "")):
-            spelt += greek[1].lower()
-        elif not unicodedata.combining(character):
-            spelt += character
-    stem = re.sub(r"[^A-Za-z0-9.-]+", "_", re.sub(r"^-(?=\d)", "minus", spelt))
-    stem = re.sub(r"\.{2,}", ".", stem)[:LONGEST_STEM].strip("._-") or "contrast"
+    text = unicodedata.normalize("NFKC", text).replace("+", "plus")
+    spelt = "".join(map(_spelt, _MINUS.sub(lambda sign: "minus" * len(sign[0]), text)))
+    stem = re.sub(r"\.{2,}", ".", re.sub("_+", "_", spelt))[:LONGEST_STEM]
+    stem = stem.encode()[:_MOST_BYTES].decode(errors="ignore").strip("._-") or "contrast"
     return f"contrast_{stem}" if _RESERVED_ON_WINDOWS.fullmatch(stem) else stem
+
+
+def _spelt(character: str) -> str:
+    """Latin letters lose their accents and Greek ones are spelt out; other scripts stay."""
+    base = unicodedata.normalize("NFD", character)[0]
+    if greek := re.fullmatch(r"GREEK \w+ LETTER (\w+)", unicodedata.name(base, "")):
+        return greek[1].lower()
+    if base.isascii():
+        return base if base.isalnum() or base in ".-" else "_"
+    return character if unicodedata.category(character)[0] in "LMN" else "_"
+
+
+def distinct(names: Iterable[str]) -> tuple[str, ...]:
+    """Users' labels can spell one coefficient's name twice: a covariate `time2`, say."""
+    taken: dict[str, None] = {}
+    for name in names:
+        while name in taken:
+            name += "_"
+        taken[name] = None
+    return tuple(taken)
 
 
 def uniquely_named(hypotheses: Iterable[Hypothesis], taken: set[str]) -> tuple[Hypothesis, ...]:

@@ -1,23 +1,21 @@
 """Options of `profiles`."""
 
+from collections.abc import Iterator
 from typing import Any, Literal
 
 from pydantic import Field
 
-from kairoseq.settings.common import AnalysisSettings
+from kairoseq.settings.ignored import MethodSettings
 
 Step = Literal["backward", "forward", "two-ways-backward", "two-ways-forward"]
 Distance = Literal["correlation", "euclidean", "manhattan"]
 
 
-class ProfileSettings(AnalysisSettings):
+class ProfileSettings(MethodSettings):
     """Which genes follow which shape over time."""
 
     method: Literal["moderated", "masigpro"] = Field(
         "moderated", description="Our default, or the published Next maSigPro method."
-    )
-    family: Literal["negative-binomial", "gaussian"] = Field(
-        "negative-binomial", description="Counts, or values that are already normalised."
     )
     time_model: Literal["auto", "polynomial", "spline"] = Field(
         "auto",
@@ -43,11 +41,6 @@ class ProfileSettings(AnalysisSettings):
         description="R² that a selected gene must exceed. Default: 0; 0.7 for masigpro.",
     )
     theta: float = Field(10.0, gt=0, description="Negative binomial θ, for masigpro.")
-    min_obs: int | None = Field(
-        None,
-        ge=1,
-        description="Fewest observed values of a tested gene. Default: 6, or all samples if fewer.",
-    )
     significant_intercept: Literal["dummy", "all", "none"] = Field(
         "dummy",
         description="For masigpro, the terms without time that put a gene on a group's list: "
@@ -69,14 +62,28 @@ class ProfileSettings(AnalysisSettings):
     def method_defaults(self) -> dict[str, Any]:
         # `alpha` stays unset, so that it follows --fdr when a saved analysis is rerun with another.
         defaults = super().method_defaults()
-        if self.family == "gaussian":
-            defaults["normalise"] = "none"
         if self.method == "moderated":
             return defaults | {"rsq": 0.0, "cluster_method": "kmeans", "cluster_data": "fitted"}
         if self.cluster_method != "mclust":
             defaults["clusters"] = 9
         return defaults | {"rsq": 0.7, "cluster_method": "hclust", "cluster_data": "observed"}
 
-    @property
-    def values_are_counts(self) -> bool:
-        return self.family == "negative-binomial"
+    def inapplicable(self) -> Iterator[tuple[str, str]]:
+        yield from super().inapplicable()
+        if self.method == "masigpro":
+            remedy = "Leave it out, or use the default method."
+            yield "subject", f"masigpro takes repeated samples as independent. {remedy}"
+            yield "covariate", f"masigpro has no covariates. {remedy}"
+            yield "categorical", f"masigpro has no covariates. {remedy}"
+            yield "bootstraps", f"masigpro has no bootstrap. {remedy}"
+            if self.time_model == "spline":
+                yield "time_model", f"masigpro fits polynomials only. {remedy}"
+        else:
+            remedy = "Leave it out, or use --method=masigpro."
+            yield "theta", f"the default method estimates each gene's dispersion. {remedy}"
+            yield "significant_intercept", f"the default method's lists follow its tests. {remedy}"
+        if not self.values_are_counts:
+            yield "theta", "--family=gaussian has no negative binomial θ. Leave it out."
+        if self.resolved().cluster_method != "hclust":
+            for name in ("distance", "linkage"):
+                yield name, "it is for --cluster-method=hclust. Add that, or leave it out."

@@ -1,23 +1,24 @@
 """Options of `run`."""
 
+from collections.abc import Iterator
 from typing import Any, Literal
 
 from pydantic import Field
 
-from kairoseq.settings.common import AnalysisSettings
 from kairoseq.settings.fields import CommaList, Texts
+from kairoseq.settings.ignored import MethodSettings
 
 Correlation = Literal["car1", "unstructured", "exchangeable", "independent"]
 
 
-class RunSettings(AnalysisSettings):
+class RunSettings(MethodSettings):
     """Tests of group, time and their interaction."""
 
     method: Literal["moderated", "rmrnaseq"] = Field(
         "moderated", description="Our default, or the published rmRNAseq method."
     )
-    correlation: Correlation = Field(
-        "car1", description="Correlation between a subject's samples, for rmrnaseq."
+    correlation: Correlation | None = Field(
+        None, description="Correlation between a subject's samples, for rmrnaseq. Default: car1."
     )
     time_positions: CommaList = Field(
         ("estimate",),
@@ -41,5 +42,19 @@ class RunSettings(AnalysisSettings):
 
     def method_defaults(self) -> dict[str, Any]:
         if self.method == "rmrnaseq":
-            return {"normalise": "upper-quartile", "adjust": "storey"}
+            normalise = "upper-quartile" if self.values_are_counts else "none"
+            return {"normalise": normalise, "adjust": "storey", "correlation": "car1"}
         return super().method_defaults()
+
+    def inapplicable(self) -> Iterator[tuple[str, str]]:
+        yield from super().inapplicable()
+        if self.method == "moderated":
+            yield (
+                "correlation",
+                "the default method learns each gene's correlation from the data. Leave it out, or "
+                "use --method=rmrnaseq.",
+            )
+        elif self.correlation in ("exchangeable", "independent"):
+            yield "time_positions", f"an {self.correlation} correlation ignores time. Leave it out."
+        if self.time_model == "factor":
+            yield "spline_df", "--time-model=factor fits no curve. Leave out one of them."
