@@ -9,6 +9,16 @@ from kairoseq.settings.planning import PowerSettings
 # Where a field's name alone would not do as its label.
 TITLES = {
     "adjust": "P-value adjustment",
+    "all_pairs": "Compare every pair of groups",
+    "annotation": "Gene names",
+    "family": "The values are",
+    "gene_id_column": "Gene id column",
+    "nested_in": "Cage or site",
+    "period": "Rhythm's period",
+    "pseudobulk": "Single cells: add them up for each sample",
+    "split_by": "Analyse each",
+    "sum_runs_by": "Add up runs by",
+    "trait": "Measured trait",
     "changed": "Share of genes changed",
     "contrast": "Add a comparison",
     "covariate": "Adjust for",
@@ -33,6 +43,17 @@ TITLES = {
     "time_order": "Visit order",
     "tx2gene": "Transcript-to-gene table",
     "xlsx": "Excel workbook",
+}
+# Where the command line's help would not do for someone at the bench.
+HELP = {
+    "annotation": "A table of ids and symbols, as Ensembl's BioMart exports it, or the GTF or GFF3 "
+    "file that the reads were counted with.",
+    "gene_sets": "GMT files for your species. MSigDB (gsea-msigdb.org) has the Hallmark sets, a "
+    "good start; reactome.org/download-data and Enrichr's libraries have more.",
+}
+WORDS = {
+    ("family", "negative-binomial"): "Read counts",
+    ("family", "gaussian"): "Normalised, on a log scale",
 }
 _FIELDS = {
     flag(name): name

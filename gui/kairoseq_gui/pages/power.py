@@ -83,7 +83,9 @@ class PowerPage(Page):
         self.figure = FigureView("Power", session.viewer)
         self.model = TextModel()
         self._table = TableView("Power by number of subjects", self.model)
-        self._table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        header = self._table.horizontalHeader()
+        header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        header.setMinimumSectionSize(self.fontMetrics().horizontalAdvance("100.0 ± 10.0") + 14)
         self.advice, self.outdated = (
             label(kind="note", wrap=True),
             label(OUTDATED, "warning", wrap=True),
@@ -111,7 +113,7 @@ class PowerPage(Page):
             each.edited.connect(self.set_option)
         self.source.activated.connect(self._choose_pilot)
         self.task.changed.connect(self._show_state)
-        session.outcome_changed.connect(self._offer_pilots)
+        session.outcome_changed.connect(self._take_pilot)
         self._offer_pilots()
         self._show_state()
 
@@ -145,6 +147,12 @@ class PowerPage(Page):
         else:
             question = "The power estimate has not been saved."
             dialogs.offer_to_save(self, question, lambda: self.export_table(then=then), then)
+
+    def _take_pilot(self) -> None:
+        """Typical values could promise what the open study has just shown to be out of reach."""
+        if self._pilot == TYPICAL and self.estimate is None:
+            self._pilot = OPEN_RESULTS
+        self._offer_pilots()
 
     def _offer_pilots(self) -> None:
         choices: list[tuple[str, str | Path]] = [("Typical values", TYPICAL)]
@@ -193,6 +201,6 @@ class PowerPage(Page):
         self.advice.setText(advice(table))
         self.figure.display(figures.power, table, fdr)
         self.model.display(power_table(table), text_columns=0)
-        rows = min(self.model.rowCount(), 6) + 2
+        rows = min(self.model.rowCount(), 6) + 2.3
         self._table.setFixedHeight(round(rows * self._table.verticalHeader().defaultSectionSize()))
         self._listing.show()

@@ -7,10 +7,11 @@ from typing import Any
 from pydantic import BaseModel
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QCheckBox, QFileDialog, QFormLayout, QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QSpinBox, QWidget
 
-from kairoseq_gui.widgets.basics import Choice, button, label, row, tooltip
-from kairoseq_gui.wording import title_of, without_flags
+from kairoseq_gui.widgets.basics import Choice, label, tooltip, without_mnemonic
+from kairoseq_gui.widgets.pickers import Files, Ticks
+from kairoseq_gui.wording import HELP, WORDS, title_of, without_flags
 
 AUTOMATIC = "Automatic"
 LARGEST_SPIN = 2**31 - 1
@@ -32,20 +33,23 @@ class SettingsForm(QWidget):
         self._model = model
         self.editors: dict[str, QWidget] = {}
         self._setters: dict[str, Callable[[Any], object]] = {}
-        self._column_menus: list[Choice] = []
+        self._column_menus: dict[Choice, str] = {}  # each with its word for no column
+        self._column_lists: list[Ticks] = []
         self._layout = form_layout()
         self.setLayout(self._layout)
         schemas = model.model_json_schema()["properties"]
         for name in names:
             self._add(name, schemas[name])
             if explained:
-                self._layout.addRow(label(schemas[name]["description"], "help", wrap=True))
+                self._layout.addRow(label(_help(name, schemas[name]), "help", wrap=True))
         self.display({})
 
     def display(self, options: Mapping[str, Any], columns: Sequence[str] = ()) -> None:
         """Show `options`, and the model's default for each field that they leave out."""
-        for menu in self._column_menus:
-            menu.offer([(AUTOMATIC, None), *((name, name) for name in columns)])
+        for menu, unset in self._column_menus.items():
+            menu.offer([(unset, None), *((name, name) for name in columns)])
+        for ticks in self._column_lists:
+            ticks.offer(columns)
         for name, setter in self._setters.items():
             with QSignalBlocker(self.editors[name]):
                 setter(options.get(name, self._model.model_fields[name].default))
@@ -62,38 +66,46 @@ class SettingsForm(QWidget):
         variants = schema.get("anyOf", [schema])
         optional = {"type": "null"} in variants
         schema = schema | variants[0]
+        several = schema.get("type") == "array"
+        unset = AUTOMATIC if "Default:" in schema["description"] else "None"
         editor: QWidget
-        if "enum" in schema or schema.get("widget") == "column":
-            editor = self._menu(name, schema, optional)
+        if schema.get("items", schema).get("format") == "path":
+            editor = self._picker(name, Files(title_of(name), several))
+        elif schema.get("widget") == "column" and several:
+            self._column_lists.append(editor := Ticks(title_of(name), unset))
+            self._picker(name, editor)
+        elif "enum" in schema or schema.get("widget") == "column":
+            editor = self._menu(name, schema, unset if optional else "")
         elif schema["type"] == "boolean":
             editor = self._tick_box(name)
         elif schema["type"] == "integer":
             editor = self._spin_box(name, schema, optional)
         else:  # decimals too: a spin box would round them
-            editor = self._line(name, AUTOMATIC if "Default:" in schema["description"] else "None")
+            editor = self._line(name, unset)
         self.editors[name] = editor
-        title = label(title_of(name))
-        editor.setAccessibleName(title.text())
-        editor.setAccessibleDescription(schema["description"])
-        for part in (title, editor):
-            part.setToolTip(tooltip(without_flags(schema["description"])))
-        if schema.get("format") == "path":
-            browse = button("Choose…", partial(self._browse, name, title.text()))
-            self._layout.addRow(title, row((editor, 1), browse))
-        else:
-            self._layout.addRow(title, editor)
+        editor.setAccessibleName(title_of(name))
+        editor.setAccessibleDescription(_help(name, schema))
+        parts = [editor] if isinstance(editor, QCheckBox) else [label(title_of(name)), editor]
+        for part in parts:
+            part.setToolTip(tooltip(_help(name, schema)))
+        self._layout.addRow(*parts)
 
-    def _menu(self, name: str, schema: dict[str, Any], optional: bool) -> Choice:
-        unset = [(AUTOMATIC, None)] if optional else []
-        menu = Choice(name, [*unset, *((word, word) for word in schema.get("enum", ()))])
-        if "enum" not in schema:
-            self._column_menus.append(menu)
+    def _picker(self, name: str, picker: Files | Ticks) -> QWidget:
+        picker.edited.connect(lambda: self.edited.emit(name, picker.value))
+        self._setters[name] = picker.select
+        return picker
+
+    def _menu(self, name: str, schema: dict[str, Any], unset: str) -> Choice:
+        words = [(WORDS.get((name, word), word), word) for word in schema.get("enum", ())]
+        menu = Choice(name, [(unset, None), *words] if unset else words)
+        if not words:
+            self._column_menus[menu] = unset
         menu.activated.connect(lambda: self.edited.emit(name, menu.value))
         self._setters[name] = menu.select
         return menu
 
     def _tick_box(self, name: str) -> QCheckBox:
-        box = QCheckBox()
+        box = QCheckBox(without_mnemonic(title_of(name)))
         box.toggled.connect(partial(self.edited.emit, name))
         self._setters[name] = box.setChecked
         return box
@@ -127,9 +139,10 @@ class SettingsForm(QWidget):
         self._setters[name] = show
         return line
 
-    def _browse(self, name: str, title: str) -> None:
-        if path := QFileDialog.getOpenFileName(self, title)[0]:
-            self.edited.emit(name, path)
+
+def _help(name: str, schema: Mapping[str, Any]) -> str:
+    text = HELP.get(name, schema["description"])
+    return without_flags(text.replace("; may be repeated", ""))
 
 
 def form_layout() -> QFormLayout:
