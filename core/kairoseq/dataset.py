@@ -1,6 +1,7 @@
 """Validated counts, aligned with their sample sheet."""
 
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 import pandas as pd
@@ -20,6 +21,21 @@ class Columns:
     # maSigPro's edesign: its 0/1 series columns, the reference first. They stand in for `group`.
     series: tuple[str, ...] = ()
     time_unit: str | None = None  # "days" where the sheet gave dates
+    # Each --group, if there are several; `group` is then an added column of their combinations.
+    crossed: tuple[str, ...] = ()
+    trait: str | None = None
+    nested_in: str | None = None
+    ids: str | None = field(default=None, compare=False)  # the column of sample ids
+
+    @property
+    def group_columns(self) -> tuple[str, ...]:
+        return self.crossed or ((self.group,) if self.group else ())
+
+    @property
+    def in_use(self) -> tuple[str, ...]:
+        """Every column that has a role in the model."""
+        single = (self.subject, self.time, self.group, self.trait, self.nested_in)
+        return (*filter(None, single), *self.crossed, *self.covariates, *self.series)
 
 
 @dataclass(frozen=True)
@@ -36,6 +52,16 @@ class Dataset:
     # they were read, and may name levels that no sample has.
     orders: dict[str, tuple[str, ...]] = field(default_factory=dict)
     cells: Ints | None = None  # how many cells were added up for each sample
+
+
+def folded(text: str) -> str:
+    """Without what the eye passes over: letter case, runs of spaces, how an accent was typed."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def combined_label(levels: Iterable[str]) -> str:
+    """The name of the group that has one level of each factor."""
+    return "_".join(levels)
 
 
 def find_column(typed: str, header: Sequence[str], source: str = "The sample sheet") -> str:

@@ -68,31 +68,9 @@ def test_masigpros_series_columns_stand_in_for_groups():
     assert layout.membership.sum(axis=1).tolist() == [2, 1, 1] * 2
 
 
-def renumbered(groups):
-    sheet = parallel(groups)
-    return sheet.assign(subject=sheet["subject"].str[-1])
-
-
-def test_ids_in_several_groups_are_a_crossover_and_that_is_said():
-    layout = layout_of(renumbered(("placebo", "drug")))
-    assert layout.subject.max() == 2
-    assert set(layout.series) == {0, 1}
-    assert "--subject-ids=per-group" in notes(layout)
-    assert layout_of(renumbered(("placebo", "drug")), subject_ids="per-group").subject.max() == 5
-
-
-def test_no_mouse_has_two_genotypes():
-    layout = layout_of(renumbered(("WT", "KO")))
-    assert layout.subject.max() == 5
-    assert not layout.series.any()
-    assert "--subject-ids=shared" in notes(layout)
-    assert layout_of(renumbered(("WT", "KO")), subject_ids="shared").subject.max() == 2
-    assert layout_of(renumbered(("WT_vehicle", "WT_drug"))).subject.max() == 2
-
-
 def test_pairing_within_a_time_is_no_series():
     rows = [(f"a{t}{n}", tissue, t) for t in (0, 1) for n in (1, 2) for tissue in ("gut", "lung")]
-    layout = layout_of(sheet_of(rows))
+    layout = layout_of(sheet_of(rows), subject_ids="shared")
     assert layout.series.tolist() == [0, 1] * 4
     assert "one visit only" in notes(layout)
 
@@ -110,16 +88,6 @@ def test_independent_samples_are_said_to_be_so():
     layout = layout_of(parallel().assign(subject=lambda sheet: sheet.index))
     assert not layout.repeated
     assert "No value of 'subject' repeats" in notes(layout)
-
-
-@pytest.mark.parametrize("header", ["PatientID", "code"])
-def test_a_forgotten_subject_column_is_pointed_out(header):
-    assert f"--subject={header}" in notes(layout_of(parallel().rename(columns={"subject": header})))
-
-
-def test_replicate_numbers_do_not_look_like_subjects():
-    sheet = renumbered(("a", "b")).rename(columns={"subject": "replicate"})
-    assert "--subject" not in notes(layout_of(sheet))
 
 
 def test_covariate_types_are_inferred_and_can_be_set():

@@ -58,10 +58,20 @@ class Checked:
             visits = summary.visits
             shown = visits if len(visits) <= 24 else (*visits[:3], "…", visits[-1])
             lines.append(f"{names.time}: time, {kind}; {len(visits)} visits: {', '.join(shown)}")
-        if summary.groups:
-            reference, *others = summary.groups
+        for factor in layout.factors:
+            reference, *others = factor.levels
+            where = f", {'within' if factor.within else 'between'} subjects" * layout.repeated
             levels = ", ".join([f"{reference} (the reference)", *others])
-            lines.append(f"{names.group or 'series'}: group; {levels}")
+            lines.append(f"{factor.name}: group{where}; {levels}")
+        if (trait := layout.trait) is not None:
+            kind = "varies within subjects" if layout.trait_within else "one value for each subject"
+            span = f"from {trait.min():g} to {trait.max():g}"
+            lines.append(f"{trait.name}: trait{f', {kind}' * layout.repeated}; {span}")
+        if layout.cage is not None:
+            sizes = pd.Series(layout.subject).groupby(layout.cage).nunique()
+            span = " to ".join(dict.fromkeys(map(str, (sizes.min(), sizes.max()))))
+            members = "subjects" if names.subject else "samples"
+            lines.append(f"{names.nested_in}: shared; {len(sizes)} of them, with {span} {members}")
         return lines + [f"{name}: covariate, {kind}" for name, kind in summary.covariates.items()]
 
     def _grid(self) -> list[str]:
@@ -69,6 +79,11 @@ class Checked:
         cells = grid.astype(str).replace("0", "-").rename_axis(columns=None)
         labels = grid.index.to_frame(index=False)
         labels = labels.loc[:, labels.ne("").any()]
+        layout = self.design.layout
+        if layout.cage is not None and layout.names.subject:
+            cages = (layout.cage_labels[cage] for cage in layout.cage)
+            cage_of = dict(zip(layout.samples["subject"], cages, strict=True))
+            labels.insert(0, layout.names.nested_in, labels["subject"].map(cage_of), True)
         table = pd.concat([labels, cells.reset_index(drop=True)], axis=1)
         return table.to_string(index=False, col_space=3).splitlines()
 

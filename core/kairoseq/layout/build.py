@@ -6,11 +6,16 @@ import numpy as np
 import pandas as pd
 
 from kairoseq.arrays import Ints
-from kairoseq.dataset import Dataset, find_column
+from kairoseq.dataset import Dataset
 from kairoseq.errors import InputError
-from kairoseq.layout.covariates import typed_column
-from kairoseq.layout.groups import find_groups
-from kairoseq.layout.model import SHARED_SERIES, Layout
+from kairoseq.layout.cages import cage_labels
+from kairoseq.layout.covariates import read_trait, typed_column
+from kairoseq.layout.evidence import Evidence
+from kairoseq.layout.groups import Groups, find_groups
+from kairoseq.layout.model import Factor, Layout
+from kairoseq.layout.questions import named_in
+from kairoseq.layout.resemblance import Resemblance, codes
+from kairoseq.layout.series import find_series
 from kairoseq.layout.subjects import sampling_notes, subject_labels
 from kairoseq.layout.visits import order_visits
 from kairoseq.settings import StudySettings
@@ -30,26 +35,32 @@ def build_layout(dataset: Dataset, settings: StudySettings) -> Layout:
         settings.time_order,
     )
     groups = find_groups(dataset, visits, settings.reference)
-    subjects, subject_notes = subject_labels(dataset, groups, settings)
+    times = visits.times[visits.index]
+    are_counts = getattr(settings, "values_are_counts", True)
+    resemblance = Resemblance(dataset.counts, are_counts, codes(groups.labels), times)
+    evidence = Evidence(dataset, settings, visits, groups, resemblance)
+
+    subjects, subject_notes = subject_labels(evidence)
+    subject = _ranks(subjects if names.subject else list(sheet.index))
+    cages, cage_notes = cage_labels(evidence, subject)
+    cage = None if cages is None else _ranks(cages)
+    if cage is not None:
+        subject = codes(cage, subject)
     covariates, covariate_notes = _covariates(dataset, settings)
+    factors = _factors(groups, subject)
+    series, series_labels = find_series(groups, factors)
 
     # By name rather than by the reference, so that no choice of reference changes a bootstrap draw.
-    subject = _ranks(subjects if names.subject else list(sheet.index))
     order = np.lexsort((_ranks(list(sheet.index)), _ranks(groups.labels), visits.index, subject))
     samples = pd.DataFrame(
         {
             "subject": subjects,
             "group": groups.labels,
             "visit": [visits.labels[visit] for visit in visits.index],
-            "time": visits.times[visits.index],
+            "time": times,
         },
         index=sheet.index,
     )
-    subject, visit, membership = subject[order], visits.index[order], groups.membership[order]
-    shared = membership.sum(axis=1) > 1
-    arm = np.where(shared, SHARED_SERIES, membership.argmax(axis=1))
-    arms_of_subjects = np.unique(np.column_stack([subject, arm])[~shared], axis=0)
-    crossed = len(arms_of_subjects) > len(np.unique(subject[~shared]))
     time_label = names.time or "time"
     unit = names.time_unit or visits.unit
     if unit and unit[:-1] not in time_label.casefold():
@@ -58,19 +69,24 @@ def build_layout(dataset: Dataset, settings: StudySettings) -> Layout:
         samples=samples.iloc[order],
         columns=order,
         covariates=covariates.iloc[order],
-        subject=subject,
-        series=arm if crossed else np.zeros_like(arm),
-        visit=visit,
+        subject=subject[order],
+        series=series[order],
+        series_labels=series_labels,
+        visit=visits.index[order],
         visits=visits.labels,
         visit_times=visits.times,
         timed=visits.timed,
         groups=groups.levels,
-        membership=membership,
+        factors=factors,
+        membership=groups.membership[order],
         names=names,
         time_label=time_label,
-        shared_schedule=_shares_schedule(subject, visit),
+        shared_schedule=_shares_schedule(subject, visits.index),
+        trait=read_trait(sheet[names.trait]).iloc[order] if names.trait else None,
+        cage=None if cage is None else cage[order],
+        cage_labels=tuple(sorted(set(cages or ()), key=natural_key)),
     )
-    notes = (*visits.notes, *groups.notes, *subject_notes, *sampling_notes(dataset, layout))
+    notes = (*visits.notes, *groups.notes, *subject_notes, *cage_notes, *sampling_notes(layout))
     return replace(layout, notes=(*notes, *covariate_notes))
 
 
@@ -79,16 +95,27 @@ def _ranks(labels: list[str]) -> Ints:
     return np.array([rank[label] for label in labels], dtype=np.int64)
 
 
+def _factors(groups: Groups, subject: Ints) -> tuple[Factor, ...]:
+    factors = []
+    for column, of_group in zip(groups.columns, groups.level_in_column.T, strict=True):
+        own = column.membership.sum(axis=1) == 1
+        pairs = set(zip(subject[own], column.membership[own].argmax(axis=1), strict=True))
+        factors.append(
+            Factor(column.name, column.levels, of_group, len(pairs) > len(set(subject[own])))
+        )
+    return tuple(factors)
+
+
 def _shares_schedule(subject: Ints, visit: Ints) -> bool:
     subjects_at_visit = np.bincount(np.unique(np.column_stack([subject, visit]), axis=0)[:, 1])
-    in_company = np.mean(subjects_at_visit[visit] > 1)
-    return len(subjects_at_visit) <= MOST_SHARED_VISITS and bool(in_company >= 0.75)
+    return bool(np.mean(subjects_at_visit[visit] > 1) >= 0.75)
 
 
 def categorical_columns(dataset: Dataset, settings: StudySettings) -> set[str]:
     """The columns that hold labels, even if those are numbers."""
-    marked = {find_column(name, list(dataset.samples.columns)) for name in settings.categorical}
-    return marked | set(filter(None, (dataset.columns.subject, dataset.columns.group)))
+    names = dataset.columns
+    roles = filter(None, (names.subject, names.group, names.nested_in, *names.crossed))
+    return named_in(settings.categorical, dataset) | set(roles)
 
 
 def _covariates(dataset: Dataset, settings: StudySettings) -> tuple[pd.DataFrame, list[str]]:

@@ -9,8 +9,8 @@ import pandas as pd
 
 from kairoseq.arrays import Floats
 from kairoseq.errors import InputError, listing
-from kairoseq.layout.groups import reference_first
 from kairoseq.layout.limits import check_coefficient_count
+from kairoseq.layout.reference import reference_first
 
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "?"}
 _LABEL_WORDS = "batch|lane|plate|run|flow.?cell|site|cent(?:er|re)|cage|litter|block|pool|chip|id"
@@ -55,6 +55,23 @@ def typed_column(cells: pd.Series, categorical: bool) -> pd.Series:
                 source="samples",
             )
     return cells.astype(pd.CategoricalDtype(reference_first(cells)))
+
+
+def read_trait(cells: pd.Series) -> pd.Series:
+    require_values(cells, _MISSING)
+    numbers = pd.to_numeric(cells, errors="coerce").astype(float)
+    if len(words := cells[~(numbers.abs() < 1e100)].unique()):
+        raise InputError(
+            f"--trait needs numbers, and '{cells.name}' holds {listing(words, most=4)}. Correct "
+            "those or, if the values are labels, give the column as --group.",
+            source="samples",
+        )
+    if numbers.nunique() < 2:
+        raise InputError(
+            f"The trait '{cells.name}' is the same in every sample, so nothing can go with it.",
+            source="design",
+        )
+    return numbers
 
 
 def covariate_types(covariates: pd.DataFrame) -> dict[str, Literal["numeric", "categorical"]]:

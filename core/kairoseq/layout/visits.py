@@ -155,6 +155,12 @@ def _rank(label: str) -> int:
     return _RANKS.get(re.sub(r"[\W_]", "", label.casefold()), 0)
 
 
+def are_before_and_after(labels: Sequence[str]) -> bool:
+    """Groups such as `Pre` and `Post` are occasions, so their subjects are the same."""
+    words = {word for label in labels for word in re.findall("[a-z]+", label.casefold())}
+    return bool(words & {"pre", "before"} and words & {"post", "after"})
+
+
 def _never_falls(values: Sequence[float]) -> bool:
     return bool(np.all(np.diff(values) >= 0))
 

@@ -24,27 +24,54 @@ class ColumnFinder:
             return None
 
     def many(self, option: str, typed: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(filter(None, (self.one(option, name) for name in typed)))
+        return tuple(dict.fromkeys(filter(None, (self.one(option, name) for name in typed))))
 
-    def roles(self, settings: StudySettings, categorical: tuple[str, ...]) -> Columns:
-        single = {
-            option: self.one(option, getattr(settings, option))
-            for option in ("subject", "time", "group")
+    def roles(self, settings: StudySettings) -> Columns:
+        subject, time, trait, nested_in = (
+            self.one(option, getattr(settings, option.replace("-", "_")))
+            for option in ("subject", "time", "trait", "nested-in")
+        )
+        groups = self.many("group", settings.group)
+        categorical = self.many("categorical", settings.categorical)
+        numeric = self.many("numeric", settings.numeric)
+        covariates = self.many("covariate", settings.covariate) + categorical + numeric
+        covariates = tuple(dict.fromkeys(covariates))
+        self.problems += [
+            f"The column '{name}' is given as both --categorical and --numeric. Choose one."
+            for name in categorical
+            if name in numeric
+        ]
+        roles: dict[str, tuple[str | None, ...]] = {
+            "subject": (subject,),
+            "time": (time,),
+            "group": groups,
+            "trait": (trait,),
+            "nested-in": (nested_in,),
+            "covariate": covariates,
         }
-        covariates = tuple(dict.fromkeys(self.many("covariate", settings.covariate) + categorical))
         taken: dict[str, str] = {}
-        for option, name in (*single.items(), *(("covariate", name) for name in covariates)):
-            if name and taken.setdefault(name, option) != option:
-                self.problems.append(
-                    f"The column '{name}' is given as both --{taken[name]} and --{option}. Give "
-                    "each column one role."
-                )
-        return Columns(single["subject"], single["time"], single["group"], covariates)
+        for option, names in roles.items():
+            self.problems += [
+                f"The column '{name}' is given as both --{taken[name]} and --{option}. Give "
+                "each column one role."
+                for name in names
+                if name and taken.setdefault(name, option) != option
+            ]
+        return Columns(
+            subject=subject,
+            time=time,
+            group=" × ".join(groups) or None,
+            covariates=covariates,
+            crossed=groups if len(groups) > 1 else (),
+            trait=trait,
+            nested_in=nested_in,
+        )
 
 
 def find_edesign(table: pd.DataFrame, ids: str, columns: Columns) -> tuple[str, ...] | None:
     """maSigPro's design table: the time column, then the 0/1 series that follow the replicates."""
-    names = [name for name in table if name not in (ids, columns.subject, *columns.covariates)]
+    taken = {ids, *columns.in_use} - {columns.time}
+    names = [name for name in table if name not in taken]
     if columns.group or len(names) < 3 or columns.time not in (None, names[0]):
         return None
     time, replicate, *series = names

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
-from kairoseq.dataset import Columns
+from kairoseq.dataset import Columns, combined_label
 from kairoseq.errors import Choice, InputError, listing
 from kairoseq.reading.dates import elapsed_days
 from kairoseq.reading.roles import ColumnFinder, find_edesign
@@ -24,13 +24,16 @@ class Tidied:
 
 def tidy_sheet(sheet: Sheet, settings: StudySettings, id_column: str) -> Tidied:
     finder = ColumnFinder(sheet)
+    columns = replace(finder.roles(settings), ids=id_column)
     categorical = finder.many("categorical", settings.categorical)
-    columns = finder.roles(settings, categorical)
+    finder.many("as-is", settings.as_is)
     notes = []
     if edesign := find_edesign(sheet.table, id_column, columns):
         columns = replace(columns, time=edesign[0], series=edesign[1:])
         notes.append(f"Read the sheet as a maSigPro design with the series {listing(edesign[1:])}.")
     table, problems = _tidy(sheet, columns, id_column, categorical)
+    if columns.crossed:
+        table[columns.group] = table[list(columns.crossed)].apply(combined_label, axis=1)
     if columns.time and not problems:
         subjects = table[columns.subject] if columns.subject else None
         try:
@@ -48,8 +51,9 @@ def _tidy(
     sheet: Sheet, columns: Columns, ids: str, categorical: tuple[str, ...]
 ) -> tuple[pd.DataFrame, list[str]]:
     problems = label_problems(sheet, columns.subject, ids=True) if columns.subject else []
-    labels = (ids, columns.subject, columns.group, *categorical)
-    for name in filter(None, (columns.time, columns.group, *columns.covariates)):
+    labels = (ids, columns.subject, columns.nested_in, *columns.group_columns, *categorical)
+    named = (columns.time, *columns.group_columns, columns.trait, columns.nested_in)
+    for name in filter(None, (*named, *columns.covariates)):
         problems += label_problems(sheet, name)
         if name not in labels:
             problems += number_problems(sheet, name, may_be_labels=name == columns.time)

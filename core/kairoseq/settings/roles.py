@@ -14,8 +14,21 @@ class RoleSettings(Settings):
     time: str | None = Field(
         None, description="Column with each sample's time or visit.", json_schema_extra=COLUMN
     )
-    group: str | None = Field(
-        None, description="Column with the groups to compare.", json_schema_extra=COLUMN
+    group: Texts = Field(
+        (),
+        description="Column with the groups to compare; repeat it for crossed factors, such as "
+        "genotype and diet.",
+        json_schema_extra=COLUMN,
+    )
+    trait: str | None = Field(
+        None,
+        description="Column with a measurement of interest, such as a titre, a dose or a score.",
+        json_schema_extra=COLUMN,
+    )
+    nested_in: str | None = Field(
+        None,
+        description="Column with what the subjects share: cage, litter, tank, family or site.",
+        json_schema_extra=COLUMN,
     )
     covariate: Texts = Field(
         (), description="Column to adjust for; may be repeated.", json_schema_extra=COLUMN
@@ -25,10 +38,17 @@ class RoleSettings(Settings):
         description="Covariate whose numbers are labels, such as batch 1, 2, 3; may be repeated.",
         json_schema_extra=COLUMN,
     )
+    numeric: Texts = Field(
+        (),
+        description="Covariate whose numbers are a measurement, fitted as a slope even if they "
+        "are a few whole numbers; may be repeated.",
+        json_schema_extra=COLUMN,
+    )
     reference: str | None = Field(
         None,
-        description="Group that the others are compared with. Default: one named like a control, "
-        "or else the first in alphabetical order.",
+        description="Group that the others are compared with; with several factors, their levels "
+        "separated by commas. Default: one named like a control, or else the first in "
+        "alphabetical order.",
     )
     time_order: CommaList = Field(
         (), description="The visits from first to last, separated by commas."
@@ -36,6 +56,12 @@ class RoleSettings(Settings):
     subject_ids: Literal["auto", "shared", "per-group"] = Field(
         "auto",
         description="Whether a subject id that occurs in several groups is one individual (shared) "
-        "or numbering restarts in each group (per-group). Auto: shared, unless the groups are "
-        "genotypes, strains or sexes.",
+        "or numbering restarts in each group (per-group). Auto: shared if samples with one id "
+        "resemble each other.",
+    )
+    as_is: Texts = Field(
+        (),
+        description="Column to take just as it is, without questions: labels as they are spelt, "
+        "times exactly, in the role that it was given or in none; may be repeated.",
+        json_schema_extra=COLUMN,
     )
