@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from kairoseq.arrays import Floats, Ints
-from kairoseq.stats.filtering import expressed
+from kairoseq.stats.filtering import expressed, samples_needed
 
 SHARED = Path(__file__).resolve().parents[3] / "shared"
 LPS_TIMES = ("0", "2", "6", "24")
@@ -27,7 +27,9 @@ def real_study(name: str) -> tuple[Ints, pd.DataFrame]:
     counts = _read(f"data/{name}/counts.tsv.gz")[sheet.index].to_numpy()
     sheet = sheet.assign(time=[_MUSCLE_VISITS.get(time, time) for time in sheet["time"]])
     cells = pd.get_dummies(sheet["group"] + sheet["time"].astype(str)).to_numpy(float)
-    return counts[expressed(counts.astype(float), cells)], sheet.reset_index()
+    return counts[
+        expressed(counts.astype(float), samples_needed(cells), 10, 15)
+    ], sheet.reset_index()
 
 
 @dataclass(frozen=True)

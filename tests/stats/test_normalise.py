@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from kairoseq.errors import InputError
-from kairoseq.stats.filtering import expressed
+from kairoseq.stats.filtering import expressed, samples_needed
 from kairoseq.stats.normalise import effective_sizes, tmm_factors
 
 EDGER = Path(__file__).parents[1] / "reference" / "edger"
@@ -41,7 +41,7 @@ def test_median_ratio_is_proportional_to_edgers_rle(table):
 @pytest.mark.parametrize("table", TABLES)
 @pytest.mark.parametrize("design", ["large_groups", "small_groups", "covariate"])
 def test_filter_matches_edger(table, design):
-    kept = expressed(matrix(f"{table}_counts"), matrix(f"design_{design}"))
+    kept = expressed(matrix(f"{table}_counts"), samples_needed(matrix(f"design_{design}")), 10, 15)
     np.testing.assert_array_equal(kept, reference(f"{table}_kept")[design] == 1)
 
 

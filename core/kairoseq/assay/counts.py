@@ -11,9 +11,10 @@ from kairoseq.errors import InputError
 from kairoseq.layout.covariates import covariate_columns
 from kairoseq.parallel import chunks, in_order
 from kairoseq.settings import AnalysisSettings
-from kairoseq.stats.filtering import expressed
+from kairoseq.stats.filtering import expressed, samples_needed
 from kairoseq.stats.normalise import effective_sizes
-from kairoseq.stats.steady import steady_effect
+from kairoseq.stats.steady import find_centre
+from kairoseq.stats.zeros import settle_zeros
 from kairoseq.words import counted
 
 _SHARE_EXPRESSED_ON_A_CURVE = 0.2
@@ -21,6 +22,7 @@ _SHARE_OF_REPEATS = 0.25  # of the samples, for a study's visits to count as rep
 # Below this, zeros follow the library sizes and would vote to undo them. A higher bar would favour
 # the genes that rose.
 _READS_OF_A_STEADY_GENE = 4
+_UNCERTAINTY_WORTH_A_NOTE = 0.05
 _NORMALISATIONS = {
     "tmm": "by the trimmed mean of M-values (TMM; Robinson and Oshlack 2010)",
     "upper-quartile": "by each sample's upper quartile of counts (Bullard et al. 2010)",
@@ -32,17 +34,16 @@ def count_assay(dataset: Dataset, design: Design, settings: AnalysisSettings) ->
     counts = np.take(dataset.counts, design.layout.columns, axis=1)
     conditions, curved = _conditions(design)
     status = np.full(len(counts), OK, dtype=object)
+    needed = _samples_needed(conditions, curved, settings)
     if settings.filter == "expression":
-        # A curve has no smallest group, and at its ends the leverage rule would settle for one
-        # sample: a gene that is off in all the others would then look certain to change.
-        fewest = _SHARE_EXPRESSED_ON_A_CURVE * counts.shape[1] if curved else 0
-        status[~expressed(counts, conditions, fewest)] = "too few reads"
+        enough = expressed(counts, needed, settings.min_count, settings.min_total_count)
+        status[~enough] = "too few reads"
     status[~counts.any(axis=1)] = "no reads"
     rows = np.flatnonzero(status == OK)
     if not len(rows):
         raise InputError(
             "No gene has enough reads to be tested. Check that the file holds raw counts, or "
-            "use --filter=none.",
+            "lower --min-count, or use --filter=none.",
             source="counts",
         )
     counts = _keep(counts, status == OK)
@@ -64,12 +65,19 @@ def count_assay(dataset: Dataset, design: Design, settings: AnalysisSettings) ->
     if not varies.any():
         reasons = ", ".join(sorted(set(status)))
         raise InputError(f"No gene can be tested: {reasons}.", source="counts")
+    errors = None
     if settings.renormalises:
         read = log_cpm.mean(axis=1) + log_scale.mean() > np.log2(_READS_OF_A_STEADY_GENE)
         effects = row_basis((conditions - conditions.mean(axis=0)).T)
-        bias = steady_effect(log_cpm, varies & read, effects)
-        log_cpm -= bias
-        sizes, log_scale = sizes * np.exp2(bias), log_scale + bias
+        centre = find_centre(log_cpm, varies & read, effects, design.layout.subject)
+        log_cpm -= centre.shift
+        sizes, log_scale = sizes * np.exp2(centre.shift), log_scale + centre.shift
+        errors = centre.errors if len(centre.errors) else None
+    if not settings.published:
+        means = row_basis(conditions.T).T
+        for part in chunks(len(rows), 512):
+            settle_zeros(log_cpm[part], counts[part], log_scale, means, design.layout.subject)
+    uncertainty = 0.0 if errors is None else _largest_error(errors)
     return Assay(
         status=status,
         rows=rows[varies],
@@ -77,7 +85,39 @@ def count_assay(dataset: Dataset, design: Design, settings: AnalysisSettings) ->
         counts=_keep(counts, varies),
         log_scale=log_scale,
         samples=design.layout.samples.assign(library_size=totals, effective_size=sizes),
-        methods=_methods(settings, curved, status),
+        methods=_methods(settings, needed, status, uncertainty),
+        estimates={"centre_uncertainty": uncertainty} if settings.renormalises else {},
+        notes=_centre_notes(uncertainty),
+        shared_errors=errors,
+    )
+
+
+def _samples_needed(conditions: Floats, curved: bool, settings: AnalysisSettings) -> int:
+    if settings.min_samples:
+        if settings.min_samples > len(conditions):
+            raise InputError(
+                f"--min-samples={settings.min_samples} is more than the study's "
+                f"{len(conditions)} samples."
+            )
+        return settings.min_samples
+    # At a curve's end, or in a cell of one, the leverage rule would settle for one sample. A gene
+    # that is off in all the others would then look certain to change.
+    fewest = _SHARE_EXPRESSED_ON_A_CURVE * len(conditions) if curved else 0
+    return samples_needed(conditions, max(fewest, 1 if settings.published else 2))
+
+
+def _largest_error(errors: Floats) -> float:
+    """Two SDs of the least certain difference between two samples."""
+    return 2 * float(np.sqrt(np.sum((errors[:, :, None] - errors[:, None]) ** 2, axis=0).max()))
+
+
+def _centre_notes(uncertainty: float) -> tuple[str, ...]:
+    if uncertainty < _UNCERTAINTY_WORTH_A_NOTE:
+        return ()
+    return (
+        "Most genes change, so the counts do not show exactly where zero lies: all fold changes "
+        f"of a comparison may be off together, by about {uncertainty:.2f} log2 in the least "
+        "certain one. The tests and intervals allow for that.",
     )
 
 
@@ -115,18 +155,22 @@ def _without_variance(
     return [*reasons, ("the same count in every sample", ~changes.any(axis=1))]
 
 
-def _methods(settings: AnalysisSettings, curved: bool, status: np.ndarray) -> str:
+def _methods(
+    settings: AnalysisSettings, needed: int, status: np.ndarray, uncertainty: float
+) -> str:
     kept = f"{np.count_nonzero(status == OK):,} of {counted(len(status), 'gene')}"
     tested = f"No expression filter was applied, and {kept} could be tested."
     if settings.filter == "expression":
-        further = ", or if expressed in under a fifth of the samples" * curved
         tested = (
-            f"Genes were left out if they had too few reads (Chen et al. 2016){further}; {kept} "
-            "were tested."
+            f"Genes needed {settings.min_count:g} reads at the median depth in "
+            f"{counted(needed, 'sample')}, and {settings.min_total_count:g} reads in all (Chen et "
+            f"al. 2016); {kept} were tested."
         )
     how = _NORMALISATIONS.get(settings.normalise or "")
     if not how:
         return f"{tested} Counts were not normalised."
     if settings.renormalises:
-        how += ", then corrected so that the genes' fitted effects cluster around zero"
+        how += ", then corrected by the genes that hold still"
+    if uncertainty:
+        how += ". As most genes changed, the correction's uncertainty was added to standard errors"
     return f"{tested} Library sizes were normalised {how}."

@@ -1,0 +1,39 @@
+"""What a count of zero says, which is less than other counts do."""
+
+import numpy as np
+
+from kairoseq.arrays import Floats, Ints
+from kairoseq.stats.subjects import subject_means
+
+# With this constant, the mean log of Poisson counts hardly depends on depth at any rate.
+_READS_AT_WHICH_HALF_OF_DEPTH_COUNTS = 2.5
+
+
+def settle_zeros(
+    log_cpm: Floats, counts: Floats, log_scale: Floats, basis: Floats, subject: Ints
+) -> None:
+    """Keep the zeros in `log_cpm` from following the library sizes, in place.
+
+    Half a read in a shallow library is more per million than in a deep one. That is fair where the
+    gene is expressed and was missed, but a gene that is off would rise whenever depth falls. So a
+    zero follows depth only as far as reads were expected there, by the design (`basis`, which is
+    orthonormal) and by the subject's other samples.
+    """
+    rows = np.flatnonzero(~counts.all(axis=1))
+    zero, depth = counts[rows] == 0, log_scale - log_scale.mean()
+    values = log_cpm[rows] + zero * depth
+    level = values @ basis @ basis.T
+    repeated = np.bincount(subject)[subject] > 1
+    np.minimum(level, subject_means(values, subject), out=level, where=repeated)
+    reads = np.maximum(np.exp2(level + log_scale.mean()) - 0.5, 0)
+    log_cpm[rows] = values - zero * depth * reads / (reads + _READS_AT_WHICH_HALF_OF_DEPTH_COUNTS)
+
+
+def silent_df(counts: Floats, basis: Floats) -> Floats:
+    """The residual degrees of freedom that lie in zeros which the design fits exactly."""
+    rows = np.flatnonzero(~counts.all(axis=1))
+    zero = counts[rows] == 0
+    silent = zero & (zero @ basis @ basis.T > 0.9)
+    lost = np.zeros(len(counts))
+    lost[rows] = silent @ (1 - np.sum(basis**2, axis=1))
+    return lost
