@@ -10,6 +10,7 @@ from kairoseq.analyses.engines import engine_for
 from kairoseq.analyses.output_size import check_table_rows, repeatable_annotation
 from kairoseq.analyses.plans import PLANS
 from kairoseq.assay import build_assay
+from kairoseq.assay.libraries import without_failed_libraries
 from kairoseq.dataset import Dataset
 from kairoseq.design import Design, build_design
 from kairoseq.engines.fit import Fit
@@ -31,6 +32,7 @@ def analyse_study(
 ) -> Results:
     # We run our own threads, and a threaded BLAS would sum in an order that varies with them.
     with threadpool_limits(1, user_api="blas"):
+        dataset = without_failed_libraries(dataset, settings, may_leave_out=design is None)
         design = design or build_design(dataset, settings)
         with progress.stage("Normalising"):
             assay = build_assay(dataset, design, settings)

@@ -42,7 +42,7 @@ class Assay:
         """The shared errors as rows × coefficients of this design."""
         if self.shared_errors is None:
             return np.empty((0, matrix.shape[1]))
-        return np.linalg.lstsq(matrix, self.shared_errors.T)[0].T
+        return self.shared_errors @ np.linalg.pinv(matrix).T
 
     def on_scale(self, inputs: Floats) -> Floats:
         """Any rows of the input, in the design's order, on the scale of `values`."""
