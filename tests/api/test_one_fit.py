@@ -92,3 +92,21 @@ def test_filtered_genes_keep_their_values(tmp_path):
     tested = result.normalised.loc[31].iloc[1:].to_numpy(float)
     expected = tested + np.log2((reads[0] + 0.5) / (reads[1] + 0.5))
     assert result.untested.loc[30].to_numpy() == pytest.approx(expected, abs=1e-5)
+
+
+def test_submodels_of_repeated_samples_equal_restricted_least_squares(small_study):
+    options = {"subject": "subject", **QUICK}
+    checked = kairoseq.check(small_study.counts, small_study.samples, degree=2, **options)
+    settings = ProfileSettings(**options).resolved()
+    assay = build_assay(checked.dataset, checked.design, settings)
+    fit = engine_for(checked.design, settings).fit(assay, checked.design, Progress())
+    precisions = np.linalg.inv(fit.covariance(np.eye(fit.coefficients.shape[1])))
+    rng = np.random.default_rng(0)
+    for _ in range(3):  # each starts from the models before it
+        included = ~fit.design.free | (rng.random(fit.coefficients.shape) < 0.5)
+        coefficients = fit.submodels(included).coefficients
+        for precision, full, kept, ours in zip(
+            precisions, fit.coefficients, included, coefficients, strict=True
+        ):
+            expected = np.linalg.solve(precision[np.ix_(kept, kept)], (precision @ full)[kept])
+            assert ours[kept] == pytest.approx(expected) and not ours[~kept].any()

@@ -2,13 +2,14 @@
 
 import math
 
-from kairoseq.arrays import Floats
+from kairoseq.arrays import Floats, Ints
 from kairoseq.kernels.elementary import exp, log
 from kairoseq.kernels.lanes import Lanes, Rows, any_lane, at_least, filled, rows, sqrt, where
 from kairoseq.kernels.options import lane_kernel, subroutine
 
 DEVIANCE, PEARSON, LOG_DETERMINANT, RANK, UNSETTLED = range(5)
 SUMMARIES = 5
+START, STOP, FIRST = range(3)  # of a column's extents (see `engines.glm.sparsity`)
 
 _DEPENDENT = 1e-10  # a column with less of its length left is a combination of earlier ones
 _SETTLED = 1e-7  # the fall in deviance that a last Newton step promises
@@ -24,20 +25,26 @@ def scratch_rows(width: int, samples: int) -> int:
 
 
 @subroutine
-def _project_out(unit: Rows, vector: Rows, samples: int, used: Lanes) -> Lanes:
+def _project_out(unit: Rows, vector: Rows, start: int, stop: int, used: Lanes) -> Lanes:
     """Take from `vector` its part along a column of `q`, and return the size of that part."""
     overlap = filled(0.0)
     if any_lane(used > 0.0):
-        for i in range(samples):
+        for i in range(start, stop):
             overlap += unit[i] * vector[i]
-        for i in range(samples):
+        for i in range(start, stop):
             vector[i] -= overlap * unit[i]
     return overlap
 
 
 @subroutine
 def _factorise(
-    columns: Floats, used: Rows, root_weight: Rows, q: Rows, r: Rows, tolerance: float
+    columns: Floats,
+    extents: Ints,
+    used: Rows,
+    root_weight: Rows,
+    q: Rows,
+    r: Rows,
+    tolerance: float,
 ) -> None:
     """Weighted Gram–Schmidt, with the diagonal of `r` inverted, and 0 for a column not in use."""
     width, samples = columns.shape
@@ -46,48 +53,56 @@ def _factorise(
         if not any_lane(used[j] > 0.0):
             continue
         new, whole = q + j * samples, filled(0.0)
-        for i in range(samples):
+        start, stop = extents[j, START], extents[j, STOP]
+        for i in range(start, stop):
             new[i] = root_weight[i] * columns[j, i]
             whole += new[i] * new[i]
-        for k in range(j):
-            r[k * width + j] = _project_out(q + k * samples, new, samples, used[k])
+        for k in range(extents[j, FIRST], j):
+            unit = q + k * samples
+            r[k * width + j] = _project_out(unit, new, extents[k, START], extents[k, STOP], used[k])
         left = filled(0.0)
-        for i in range(samples):
+        for i in range(start, stop):
             left += new[i] * new[i]
         inverse = where(left > tolerance * tolerance * whole, used[j] / sqrt(left), 0.0)
-        for i in range(samples):
+        for i in range(start, stop):
             new[i] *= inverse
         r[j * width + j] = inverse
 
 
 @subroutine
-def _solve(columns: Floats, used: Rows, q: Rows, r: Rows, target: Rows, solution: Rows) -> Lanes:
+def _solve(
+    columns: Floats, extents: Ints, used: Rows, q: Rows, r: Rows, target: Rows, solution: Rows
+) -> Lanes:
     """Least squares, leaving the residuals in `target`. Returns the sum of squares explained."""
     width, samples = columns.shape
     explained = filled(0.0)
     for j in range(width):
-        solution[j] = _project_out(q + j * samples, target, samples, used[j])
+        start, stop = extents[j, START], extents[j, STOP]
+        solution[j] = _project_out(q + j * samples, target, start, stop, used[j])
         explained += solution[j] * solution[j]
     for j in range(width - 1, -1, -1):
         if any_lane(used[j] > 0.0):
             solution[j] *= r[j * width + j]
-            for k in range(j):
+            for k in range(extents[j, FIRST], j):
                 solution[k] -= r[k * width + j] * solution[j]
     return explained
 
 
 @subroutine
-def _predict(columns: Floats, beta: Rows, out: Rows) -> None:
+def _predict(columns: Floats, extents: Ints, beta: Rows, out: Rows) -> None:
     width, samples = columns.shape
     for i in range(samples):
-        total = filled(0.0)
-        for j in range(width):
-            total += beta[j] * columns[j, i]
-        out[i] = total
+        out[i] = 0.0
+    for j in range(width):
+        coefficient = beta[j]
+        for i in range(extents[j, START], extents[j, STOP]):
+            out[i] += coefficient * columns[j, i]
 
 
 @subroutine
-def _variances(combinations: Floats, used: Rows, r: Rows, work: Rows, out: Rows) -> None:
+def _variances(
+    combinations: Floats, extents: Ints, used: Rows, r: Rows, work: Rows, out: Rows
+) -> None:
     width = combinations.shape[1]
     for row in range(len(combinations)):
         variance = filled(0.0)
@@ -95,7 +110,7 @@ def _variances(combinations: Floats, used: Rows, r: Rows, work: Rows, out: Rows)
             part = filled(0.0)
             if any_lane(used[j] > 0.0):
                 part += combinations[row, j]
-                for k in range(j):
+                for k in range(extents[j, FIRST], j):
                     part -= r[k * width + j] * work[k]
             work[j] = part * r[j * width + j]
             variance += work[j] * work[j]
@@ -106,6 +121,7 @@ def _variances(combinations: Floats, used: Rows, r: Rows, work: Rows, out: Rows)
 def fit_regressions(
     values: Floats,
     columns: Floats,
+    extents: Ints,
     offset: Floats,
     dispersions: Floats,
     gaussian: bool,
@@ -140,10 +156,10 @@ def fit_regressions(
                 start = y[i] + 1 / 6
                 root_weight[i] = sqrt(start / (1.0 + dispersion * start))
                 target[i] = root_weight[i] * (log(start) - offset[i])
-        _factorise(columns, used, root_weight, q, r, _DEPENDENT)
+        _factorise(columns, extents, used, root_weight, q, r, _DEPENDENT)
         for j in range(width):
             used[j] = where(r[j * width + j] > 0.0, 1.0, 0.0)
-        _solve(columns, used, q, r, target, beta)
+        _solve(columns, extents, used, q, r, target, beta)
 
         deviance = pearson = unsettled = filled(0.0)
         if gaussian:
@@ -151,7 +167,7 @@ def fit_regressions(
                 deviance += target[i] * target[i]
             pearson = deviance
         else:
-            _predict(columns, beta, predictor)
+            _predict(columns, extents, beta, predictor)
             for i in range(samples):
                 predictor[i] += offset[i]
             unsettled, log_size = filled(1.0), -log(dispersion)
@@ -161,9 +177,9 @@ def fit_regressions(
                     root = sqrt(mean * (1.0 + dispersion * y[i]))
                     root_weight[i] = root / (1.0 + dispersion * mean)
                     target[i] = (y[i] - mean) / root
-                _factorise(columns, used, root_weight, q, r, _DEPENDENT)
-                promised = _solve(columns, used, q, r, target, step)
-                _predict(columns, step, change)
+                _factorise(columns, extents, used, root_weight, q, r, _DEPENDENT)
+                promised = _solve(columns, extents, used, q, r, target, step)
+                _predict(columns, extents, step, change)
                 excess = filled(1.0)
                 for i in range(samples):
                     # Below θ the curvature only falls with the mean; far below 1 there is none.
@@ -186,9 +202,9 @@ def fit_regressions(
                 own = where(y[i] > 0.0, y[i] * log(y[i] / mean), 0.0)
                 total = (y[i] + 1.0 / dispersion) * log((1.0 + dispersion * y[i]) / inflation)
                 deviance += 2.0 * (own - total)
-            _factorise(columns, used, root_weight, q, r, 0.0)
+            _factorise(columns, extents, used, root_weight, q, r, 0.0)
 
-        _variances(combinations, used, r, step, rows(variances, block))
+        _variances(combinations, extents, used, r, step, rows(variances, block))
         log_determinant = rank = filled(0.0)
         for j in range(width):
             inverse = r[j * width + j]

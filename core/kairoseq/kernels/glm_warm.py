@@ -1,4 +1,4 @@
-"""Compiling the regression kernel, once on a machine, or loading it from the cache."""
+"""Compiling the kernels of `profiles`, once on a machine, or loading them from the cache."""
 
 from contextlib import ExitStack
 
@@ -6,6 +6,7 @@ import numpy as np
 from numba.core import event
 
 from kairoseq.kernels.glm import fit_regressions
+from kairoseq.kernels.sweep import sweep_to
 from kairoseq.kernels.warm import COMPILING
 from kairoseq.progress import Progress
 
@@ -30,4 +31,9 @@ def prepare_regressions(progress: Progress) -> None:
         ExitStack() as stages,
         event.install_listener("numba:compile", _Announcer(progress, stages)),
     ):
-        fit_regressions(no_genes, table, vector, no_genes, False, no_genes, table, *[no_genes] * 4)
+        extents = np.empty((0, 3), dtype=np.int64)
+        fit_regressions(
+            no_genes, table, extents, vector, no_genes, False, no_genes, table, *[no_genes] * 4
+        )
+        no_columns = np.empty((0, 0), dtype=bool)
+        sweep_to(no_genes, no_columns, np.empty(0, dtype=np.int64), no_columns, table)

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from kairoseq.arrays import Floats, Ints, Mask
+from kairoseq.engines.glm.sparsity import Sparsity
 from kairoseq.kernels import blocks, glm
 from kairoseq.parallel import chunks, in_order
 
@@ -63,8 +64,12 @@ class Regression:
         (samples, width), count, gaussian = self.matrix.shape, len(rows), self.gaussian
         masks = np.broadcast_to(True if included is None else included, (count, width))
         wanted = np.empty((0, width)) if combinations is None else combinations
+        sparsity = self._sparsity
+        masks, by_sample = masks[:, sparsity.columns], sparsity.samples
+        columns = self.matrix[np.ix_(by_sample, sparsity.columns)].T
         wanted, columns, offset = (
-            np.array(each, dtype=float, order="C") for each in (wanted, self.matrix.T, self.offset)
+            np.array(each, dtype=float, order="C")
+            for each in (wanted[:, sparsity.columns], columns, self.offset[by_sample])
         )
         coefficients, variances = np.empty((count, width)), np.empty((count, len(wanted)))
         summaries = np.empty((count, glm.SUMMARIES))
@@ -78,8 +83,11 @@ class Regression:
                 blocks.empty(len(used), size) for size in (width, len(wanted), glm.SUMMARIES)
             ]
             glm.fit_regressions(
-                blocks.to_blocks(self.values, rows[places]),
+                blocks.to_blocks(
+                    self.values[np.ix_(rows[places], by_sample)], np.arange(len(places))
+                ),
                 columns,
+                sparsity.extents,
                 offset,
                 blocks.to_blocks(self.dispersions[:, None], rows[places]),
                 gaussian,
@@ -91,7 +99,8 @@ class Regression:
             beta, variances[places], summaries[places], estimable = (
                 blocks.from_blocks(each, len(places)) for each in (*outputs, used)
             )
-            coefficients[places] = np.where(masks[places] > estimable, np.nan, beta)
+            beta = np.where(masks[places] > estimable, np.nan, beta)
+            coefficients[np.ix_(places, sparsity.columns)] = beta
 
         for _ in in_order(work, chunks(count, _CHUNK), self.threads):
             self.heartbeat()
@@ -105,6 +114,12 @@ class Regression:
             residual_df=self._observed[rows] - summaries[:, glm.RANK],
             converged=summaries[:, glm.UNSETTLED] == 0,
         )
+
+    @cached_property
+    def _sparsity(self) -> Sparsity:
+        # Gaps can make columns inestimable, and which ones are must follow the design's order.
+        complete = self._observed.min(initial=len(self.matrix)) == len(self.matrix)
+        return Sparsity.of(self.matrix) if complete else Sparsity.none(self.matrix)
 
     @cached_property
     def _observed(self) -> Ints:
