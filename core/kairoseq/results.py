@@ -11,6 +11,7 @@ import pandas as pd
 from kairoseq.arrays import Floats
 from kairoseq.questions import DesignSummary as DesignSummary
 from kairoseq.questions import Question as Question
+from kairoseq.sets import SetResults
 from kairoseq.settings import ProfileSettings, RunSettings
 
 
@@ -58,6 +59,7 @@ class Results:
     #   sheet: the sample sheet's other columns, as text, indexed like `samples`
     #   ignoring_subjects: test, significant (had samples been taken as independent)
     diagnostics: dict[str, pd.DataFrame] = field(default_factory=dict)
+    sets: SetResults | None = None
     time_positions: dict[str, float] = field(default_factory=dict)  # visit label → τ
     estimates: dict[str, Any] = field(default_factory=dict)  # study-wide values, JSON types
     warnings: tuple[str, ...] = ()

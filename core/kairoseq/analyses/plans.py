@@ -2,6 +2,7 @@
 
 from kairoseq.steps.clusters import clusters
 from kairoseq.steps.fitted_means import fitted_means
+from kairoseq.steps.gene_sets import gene_sets
 from kairoseq.steps.hypotheses import hypotheses
 from kairoseq.steps.step import Step
 from kairoseq.steps.term_selection import term_selection
@@ -11,10 +12,12 @@ PLANS: dict[str, tuple[Step, ...]] = {
         hypotheses,
         fitted_means,
         clusters,
+        gene_sets,
     ),
     "profiles": (
         hypotheses,
         term_selection,
         clusters,
+        gene_sets,
     ),
 }

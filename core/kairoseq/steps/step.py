@@ -10,6 +10,7 @@ from kairoseq.dataset import Dataset
 from kairoseq.engines.fit import Engine, Fit
 from kairoseq.progress import Progress
 from kairoseq.results import Curves, Question, Results
+from kairoseq.sets import SetResults
 from kairoseq.settings import ProfileSettings, RunSettings
 
 
@@ -39,6 +40,7 @@ class Section:
     diagnostics: dict[str, pd.DataFrame] = field(default_factory=dict)
     estimates: dict[str, Any] = field(default_factory=dict)
     curves: Curves | None = None
+    sets: SetResults | None = None
     notes: tuple[str, ...] = ()
 
     def added_to(self, results: Results, step: str) -> Results:
@@ -52,6 +54,7 @@ class Section:
             diagnostics=results.diagnostics | self.diagnostics,
             estimates=results.estimates | self.estimates,
             curves=self.curves or results.curves,
+            sets=self.sets or results.sets,
             warnings=results.warnings + self.notes,
         )
 

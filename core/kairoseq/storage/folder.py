@@ -18,6 +18,7 @@ from kairoseq.results import Curves, DesignSummary, Question, Results, Units
 from kairoseq.settings.command import MODELS, analysis_of
 from kairoseq.settings.validation import validated
 from kairoseq.storage.manifest import MANIFEST, checksum, only_line_ends_differ, read_manifest
+from kairoseq.storage.sets import read_sets, set_arrays, set_tables
 from kairoseq.storage.tsv import kind_of, read_tsv, write_tsv
 
 # The keys of `Results.provenance`, which run.json holds at its top level.
@@ -44,6 +45,7 @@ def table_files(results: Results) -> dict[str, pd.DataFrame]:
         "normalised.tsv": results.normalised,
         "samples.tsv": results.samples,
         "diagnostics/curve_grid.tsv": results.curves.grid,
+        **set_tables(results.sets),
     }
 
 
@@ -57,6 +59,7 @@ def with_labels(table: pd.DataFrame) -> pd.DataFrame:
 def write_results(results: Results, folder: Path, advance: Callable[[], None]) -> dict[str, Any]:
     """Write the tables and arrays, advancing after each table. Return the rest, for run.json."""
     arrays: dict[str, Any] = {"mean": results.curves.mean, "margin": results.curves.margin}
+    arrays |= set_arrays(results.sets)
     if len(results.untested):
         arrays["untested"] = results.untested.to_numpy()
     layouts = {}
@@ -137,6 +140,7 @@ def read_results(folder: Path) -> Results:
         fits=fits,
         normalised=normalised,
         untested=untested,
+        sets=read_sets(tables, arrays, record["contents"]),
         units=Units(**record.get("units", {})),
         methods=record.get("methods", {}),
         curves=Curves(tables["diagnostics/curve_grid.tsv"], arrays["mean"], arrays["margin"]),
