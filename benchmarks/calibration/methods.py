@@ -1,20 +1,16 @@
 """Running a method on a data set, and what is kept of its answer."""
 
-import os
-import subprocess
-import tempfile
 import time
 import zlib
 from dataclasses import dataclass, field
-from functools import cache
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from benchmarks.calibration.peers import ask_peer, usual_model
 from benchmarks.calibration.truths import TESTS
-from kairoseq.analyses.run import analyse
+from kairoseq.analyses import analyse_study
 from kairoseq.design import build_design
 from kairoseq.design.model import Design
 from kairoseq.planning import SimulatedStudy
@@ -52,16 +48,17 @@ def answer(method: str, study: SimulatedStudy, **options: Any) -> Answer:
     checksum = zlib.crc32(study.counts.to_numpy().tobytes())
     if method in PEERS:
         genes = MIXED_MODEL_GENES if method == "lmerTest" else len(truth)
-        p, seconds = _ask_r(method, study, genes)
-        p = p[truth.columns][:genes]
-        return Answer(checksum, truth[:genes], p, benjamini_hochberg(p), seconds)
+        means, tests = usual_model(study.samples, study.options.get("covariate", ()))
+        peer = ask_peer(method, study.counts, study.samples["subject"], means, tests, genes)
+        p = peer.p[truth.columns].reset_index(drop=True)[:genes]
+        return Answer(checksum, truth[:genes], p, benjamini_hochberg(p), peer.seconds)
 
     started = time.process_time()
     dataset = study.dataset()
     settings = RunSettings(method=method, threads=1, clusters=1, **study.options, **options)
     settings = settings.resolved()
     design = build_design(dataset, settings)
-    results = analyse(dataset, settings, Progress(), design)
+    results = analyse_study(dataset, settings, Progress(), design)
     p, adjusted = (
         pd.DataFrame({test: results.tests[test][column] for test in truth}).reindex(truth.index)
         for column in ("P.Value", "adj.P.Val")
@@ -85,29 +82,3 @@ def _coverage(study: SimulatedStudy, design: Design, results: Results, kind: str
             true = (contrast.matrix @ coefficients)[0, table.index]
             covered.append(np.mean((table["CI.L"] <= true) & (true <= table["CI.R"])))
     return float(np.mean(covered))
-
-
-@cache
-def _r_session() -> subprocess.Popen[str]:
-    """One R process serves every data set, and ends when this one closes its input."""
-    return subprocess.Popen(
-        ["Rscript", Path(__file__).with_name("peers.R")],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        text=True,
-        env={**os.environ, "OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"},
-    )
-
-
-def _ask_r(method: str, study: SimulatedStudy, genes: int) -> tuple[pd.DataFrame, float]:
-    session = _r_session()
-    assert session.stdin and session.stdout
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        study.counts.to_csv(folder / "counts.tsv", sep="\t")
-        study.samples.to_csv(folder / "samples.tsv", sep="\t", index=False)
-        print(method, folder, genes, sep="\t", file=session.stdin, flush=True)
-        seconds = session.stdout.readline()
-        if not seconds:
-            raise RuntimeError(f"R stopped while running {method}; its message is above.")
-        return pd.read_csv(folder / "p.tsv", sep="\t"), float(seconds)

@@ -1,21 +1,21 @@
 """Which answers are wanted, and keeping them on disk so that each is computed once."""
 
-import pickle
 import sys
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from math import ceil
 from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
+from benchmarks.calibration.cache import CACHE, kept
 from benchmarks.calibration.methods import DEFAULT, Answer, answer
 from benchmarks.calibration.truths import TRUTHS, generator
 from kairoseq.errors import InputError
+from kairoseq.planning import SimulatedStudy
 
-CACHE = Path(__file__).resolve().parents[2] / "build" / "calibration"
 # Few discoveries make a noisy FDP, so small studies get more data sets. So do real ones, whose
 # genes rise and fall together.
 _OUR_DATA_SETS = {3: 60, 4: 60, 5: 36, 10: 20, 19: 20, 20: 12}
@@ -80,23 +80,24 @@ def answers(
 
 
 def _answers_to(data_set: DataSet, redo: list[str], cached_only: bool) -> dict[str, Answer]:
-    found, study = {}, None
+    @cache
+    def study() -> SimulatedStudy:
+        rng = generator(data_set.seeds, data_set.truth, data_set.subjects, data_set.number)
+        return TRUTHS[data_set.truth].draw(data_set.subjects, rng)
+
+    def ask(method: str) -> Answer:
+        return answer(method, study())
+
+    found = {}
     for method in data_set.methods:
         path = data_set.path(method)
         in_development = method == DEFAULT and data_set.seeds == "development"
-        if path.exists() and method not in redo and not in_development:
-            found[method] = pickle.loads(path.read_bytes())
-        elif not cached_only:
-            rng = generator(data_set.seeds, data_set.truth, data_set.subjects, data_set.number)
-            study = study or TRUTHS[data_set.truth].draw(data_set.subjects, rng)
-            try:
-                found[method] = answer(method, study)
-            except InputError as refusal:
-                print(f"{method} refused {path.stem}: {refusal}", file=sys.stderr)
-                continue
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.with_suffix(".part").write_bytes(pickle.dumps(found[method]))
-            path.with_suffix(".part").replace(path)
+        work = None if cached_only else partial(ask, method)
+        try:
+            if answered := kept(path, work, method in redo or in_development):
+                found[method] = answered
+        except InputError as refusal:
+            print(f"{method} refused {path.stem}: {refusal}", file=sys.stderr)
     if len({each.checksum for each in found.values()}) > 1:
         raise RuntimeError(f"The data sets have changed since they were cached. Delete {CACHE}.")
     return found

@@ -30,7 +30,9 @@ def test_a_shallow_library_stays_and_does_no_harm(share):
     assert sum(len(called(t)) for t in (result.tests | result.contrasts).values()) <= 5
 
 
-@pytest.mark.parametrize("options", [{"keep_failed": True}, {"method": "masigpro"}])
+@pytest.mark.parametrize(
+    "options", [{"keep_failed": True}, {"method": "masigpro", "bootstraps": 100}]
+)
 def test_it_stays_when_asked_and_in_a_published_method(options):
     rng, sheet = np.random.default_rng(1), SHEET.drop(columns="subject")
     logs = log_means(SHEET, rng, genes=200) - 9 * (np.arange(len(SHEET)) == 4)
