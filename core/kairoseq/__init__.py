@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from kairoseq.api import (
         Cancelled,
         InputError,
+        Parts,
         Result,
         check,
         load,
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Cancelled",
     "InputError",
+    "Parts",
     "Result",
     "__version__",
     "check",

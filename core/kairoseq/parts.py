@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+import pandas as pd
+
 from kairoseq.results import Results
 from kairoseq.settings import ProfileSettings, RunSettings
 
@@ -21,3 +23,11 @@ class PartResults:
     proportions: Results | None = None
     warnings: tuple[str, ...] = ()
     provenance: dict[str, Any] = field(default_factory=dict)
+
+    def responses(self) -> pd.DataFrame:
+        """Parts × joint tests: the number of significant genes, missing where it was not asked."""
+        counts = {
+            value: {name: len(part.significant_rows(name)) for name in part.tests or part.contrasts}
+            for value, part in self.parts.items()
+        }
+        return pd.DataFrame(list(counts.values()), list(counts)).astype("Int64")

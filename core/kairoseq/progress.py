@@ -70,3 +70,7 @@ class Progress:
         if stage.done < total:
             stage.advance(total)
         self.timings[name] = self.timings.get(name, 0.0) + perf_counter() - stage.started
+
+
+def as_progress(progress: Callback | Progress | None) -> Progress:
+    return progress if isinstance(progress, Progress) else Progress(progress)

@@ -1,23 +1,23 @@
 """From inputs and options to a `Result`."""
 
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, cast
 
 import pandas as pd
 
-from kairoseq.api.provenance import provenance_of
-from kairoseq.api.request import request_for
+from kairoseq.api.analysing import analyse, read
+from kairoseq.api.parts import Parts
+from kairoseq.api.request import Request, request_for
 from kairoseq.api.result import Result
+from kairoseq.api.splitting import analyse_parts
 from kairoseq.arrays import Floats
 from kairoseq.dataset import Dataset
 from kairoseq.design import Design, design_from_matrices
 from kairoseq.errors import InputError
 from kairoseq.progress import Callback, Progress
-from kairoseq.reading import CountsInput, SheetInput, read_dataset
-from kairoseq.settings import AnalysisSettings, ProfileSettings, RunSettings, StudySettings
-from kairoseq.settings.inputs import Inputs
+from kairoseq.reading import CountsInput, SheetInput
+from kairoseq.settings import RunSettings
 
 
 def run(
@@ -30,7 +30,7 @@ def run(
     contrasts: Mapping[str, pd.DataFrame | pd.Series | Floats] | None = None,
     progress: Callback | None = None,
     **options: Any,
-) -> Result:
+) -> Result | Parts:
     """Test every gene for group, time and their interaction, with ready-made contrasts.
 
     `counts` is a path, several paths, a data frame (genes × samples) or an AnnData, and `samples`
@@ -38,6 +38,7 @@ def run(
     `time="hours"`, `group="line"` and `min_lfc=1`; nothing is written unless `out` names a folder.
     Ready `design` and `contrasts` matrices replace the model that would be built from the sheet.
     `progress` is called with an `Update` at every step, and may raise `Cancelled`.
+    With `split_by`, the result is `Parts`.
     """
     if (design is None) != (contrasts is None):
         raise InputError(
@@ -45,15 +46,17 @@ def run(
             "your own level names, use contrast='NAME=EXPRESSION'."
         )
     request = request_for("run", counts, samples, config, out, options)
-    stages = Progress(progress)
-    dataset = read(request.counts, request.samples, request.settings, stages)
-    given = None
-    if design is not None and contrasts is not None:
-        given = design_from_matrices(
-            dataset, cast(RunSettings, request.settings), design, contrasts
-        )
-    result = analyse(dataset, request.settings, stages, inputs=request.files, design=given)
-    return _saved(result, out, progress)
+    if design is None or contrasts is None:
+        return _carry_out(request, out, progress)
+    settings = cast(RunSettings, request.settings)
+    if settings.split_by:
+        raise InputError("A ready design= fits one set of samples, so it cannot go with split_by=.")
+    return _carry_out(
+        request,
+        out,
+        progress,
+        lambda study: design_from_matrices(study, settings, design, contrasts),
+    )
 
 
 def profiles(
@@ -64,54 +67,34 @@ def profiles(
     out: str | Path | None = None,
     progress: Callback | None = None,
     **options: Any,
-) -> Result:
+) -> Result | Parts:
     """Find which genes follow which shape over time, and in which group.
 
     The inputs are those of `run`, and the options those of `kairoseq profiles`.
     """
     request = request_for("profiles", counts, samples, config, out, options)
-    stages = Progress(progress)
-    dataset = read(request.counts, request.samples, request.settings, stages)
-    return _saved(analyse(dataset, request.settings, stages, inputs=request.files), out, progress)
+    return _carry_out(request, out, progress)
 
 
-def read(
-    counts: CountsInput,
-    samples: SheetInput | None,
-    settings: StudySettings,
-    progress: Callback | Progress | None = None,
-) -> Dataset:
-    """Read the inputs as the analysis that `settings` describes needs them."""
-    are_counts = not isinstance(settings, AnalysisSettings) or settings.values_are_counts
-    return read_dataset(
-        counts, samples, settings, values_are_counts=are_counts, progress=_stages(progress)
+def _carry_out(
+    request: Request,
+    out: str | Path | None,
+    progress: Callback | None,
+    design_for: Callable[[Dataset], Design] | None = None,
+) -> Result | Parts:
+    counts, samples, settings, stages = (
+        request.counts,
+        request.samples,
+        request.settings,
+        Progress(progress),
     )
-
-
-def analyse(
-    dataset: Dataset,
-    settings: RunSettings | ProfileSettings,
-    progress: Callback | Progress | None = None,
-    *,
-    inputs: Inputs | None = None,
-    design: Design | None = None,
-) -> Result:
-    """Analyse a study that has been read. `inputs` names its files, so that it can be repeated."""
-    settings, stages = settings.resolved(), _stages(progress)
-    from kairoseq.analyses import analyse_study  # loads Numba, which `check` has no need of
-
-    results = analyse_study(dataset, settings, stages, design)
-    provenance = provenance_of(
-        dataset, results.settings, inputs, stages.timings, design is not None
-    )
-    return Result(**vars(replace(results, provenance=provenance)))
-
-
-def _stages(progress: Callback | Progress | None) -> Progress:
-    return progress if isinstance(progress, Progress) else Progress(progress)
-
-
-def _saved(result: Result, out: str | Path | None, progress: Callback | None) -> Result:
+    result: Result | Parts
+    if settings.split_by:
+        result = analyse_parts(counts, samples, settings, stages, inputs=request.files)
+    else:
+        dataset = read(counts, samples, settings, stages)
+        design = design_for(dataset) if design_for else None
+        result = analyse(dataset, settings, stages, inputs=request.files, design=design)
     if out is not None:
         result.save(out, progress)
     return result

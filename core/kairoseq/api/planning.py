@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from kairoseq.api.result import load
+from kairoseq.api.loading import load
+from kairoseq.errors import InputError
+from kairoseq.parts import PartResults
 from kairoseq.progress import Callback, Progress
 from kairoseq.results import Results
 from kairoseq.settings.inputs import Inputs
@@ -50,5 +52,8 @@ def power(
 
     settings = validated(PowerSettings, options)
     results = load(pilot) if isinstance(pilot, str | Path) else pilot
+    if isinstance(results, PartResults):
+        example = next(iter(results.folders.values()))
+        raise InputError(f"This result was split. Give one part as the pilot, such as {example}.")
     with threadpool_limits(1, user_api="blas"):
         return estimate_power(settings, Progress(progress), results)

@@ -35,6 +35,7 @@ def request_for(
     """Without an `analysis`, the saved one or else the options tell which is meant."""
     if isinstance(counts, Iterator | list | tuple | set):
         counts = tuple(counts) or None
+    typed = set(options)
     if config is not None:
         saved = read_analysis(config, analysis or "run")
         kind = analysis_of(saved.settings)
@@ -46,6 +47,8 @@ def request_for(
     settings = validated(MODELS[analysis] if analysis else model_for(options), options)
     if counts is None and samples is None:
         raise InputError("Name the counts file, and the sample sheet with --samples=SHEET.")
+    if config is not None:  # the typed options may leave a saved one without use
+        settings = settings.without_ignored(keep=typed | saved.settings.ignored_options().keys())
     files = _files(counts, samples)
     if out is not None:
         check_destination(out, files.paths if files else ())

@@ -1,13 +1,16 @@
 """Everything that goes into a result folder: tables, settings, reports and the manifest."""
 
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from kairoseq.api.provenance import recorded_inputs
+from kairoseq.parts import PartResults
 from kairoseq.progress import Progress
 from kairoseq.report.lookup import count_significant
 from kairoseq.results import Results
+from kairoseq.stats.fdr import probable_changes
 from kairoseq.storage.analysis import analysis_text
 from kairoseq.storage.folder import table_files, write_results
 from kairoseq.storage.manifest import ANALYSIS_FILE, write_manifest
@@ -15,13 +18,15 @@ from kairoseq.storage.tsv import write_tsv
 
 
 def summary_of(results: Results) -> pd.DataFrame:
-    questions = [results.questions[name] for name in results.tests | results.contrasts]
-    rows = [
-        (each.name, each.kind, each.text, *count_significant(results, each.name), each.direction)
-        for each in questions
-    ]
-    columns = ["name", "kind", "question", "significant", "up", "down", "direction"]
-    return pd.DataFrame(rows, columns=columns)
+    rows = []
+    for name, table in (results.tests | results.contrasts).items():
+        question, tally = results.questions[name], count_significant(results, name)
+        probable = 0 if tally.total else probable_changes(table["P.Value"].to_numpy())
+        rows.append(
+            (name, question.kind, question.text, *tally, question.direction, probable or None)
+        )
+    columns = ["name", "kind", "question", "significant", "up", "down", "direction", "probable"]
+    return pd.DataFrame(rows, columns=columns).astype({"probable": "Int64"})
 
 
 def fill_folder(results: Results, new: Path, destination: Path, progress: Progress) -> None:
@@ -30,10 +35,6 @@ def fill_folder(results: Results, new: Path, destination: Path, progress: Progre
     with progress.stage("Writing the tables", tables) as stage:
         record = write_results(results, new, stage.advance)
         write_tsv(summary_of(results), new / "summary.tsv")
-        # Settings alone would repeat another analysis than the one with given matrices.
-        if not results.provenance.get("given_design"):
-            text = analysis_text(settings, recorded_inputs(results.provenance), destination)
-            (new / ANALYSIS_FILE).write_text(text, encoding="utf-8")
     if settings.xlsx:
         from kairoseq.storage.workbook import write_workbook
 
@@ -43,6 +44,22 @@ def fill_folder(results: Results, new: Path, destination: Path, progress: Progre
         from kairoseq.report import write_reports
 
         write_reports(results, new, progress)
-    timings = results.provenance.get("timings", {}) | progress.timings
+    finish_folder(results, record, new, destination, progress)
+
+
+def finish_folder(
+    results: Results | PartResults,
+    record: dict[str, Any],
+    new: Path,
+    destination: Path,
+    progress: Progress,
+) -> None:
+    """Add what repeats the analysis, and then the manifest."""
+    provenance = results.provenance
+    # Settings alone would repeat another analysis than the one with given matrices.
+    if not provenance.get("given_design"):
+        text = analysis_text(results.settings, recorded_inputs(provenance), destination)
+        (new / ANALYSIS_FILE).write_text(text, encoding="utf-8")
+    timings = provenance.get("timings", {}) | progress.timings
     rounded = {name: round(seconds, 3) for name, seconds in timings.items()}
-    write_manifest(new, results.provenance | {"timings": rounded} | record)
+    write_manifest(new, provenance | {"timings": rounded} | record)

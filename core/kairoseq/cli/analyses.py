@@ -14,7 +14,11 @@ from kairoseq.storage.destination import replacing_file
 
 
 def analyse_study(
-    analysis: Callable[..., api.Result], counts: Sequence[Path], out: Path, quiet: bool, **rest: Any
+    analysis: Callable[..., api.Result | api.Parts],
+    counts: Sequence[Path],
+    out: Path,
+    quiet: bool,
+    **rest: Any,
 ) -> None:
     with progress_display(quiet) as callback:
         result = analysis(counts, out=out, progress=callback, **rest)

@@ -3,16 +3,51 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from kairoseq.api import Result
+import pandas as pd
+
+from kairoseq.api import Parts, Result
 from kairoseq.cli.terminal import show, tell
+from kairoseq.errors import listing
 from kairoseq.settings import ProfileSettings
 
 _MOST_CONTRASTS = 24
 
 
-def present(result: Result, out: Path) -> None:
+def present(result: Result | Parts, out: Path) -> None:
     for warning in result.warnings:
         tell(f"Note: {warning}")
+    blocks = _of_parts(result) if isinstance(result, Parts) else _of_one(result)
+    reports = [f"Report: {path}" for path in sorted(out.glob("report.*"))]
+    show("\n" + "\n\n".join([*blocks, "\n".join([f"Tables: {out}", *reports])]))
+
+
+def _of_parts(split: Parts) -> list[str]:
+    noted: dict[str, list[str]] = {}
+    for value, part in split.parts.items():
+        for warning in part.warnings:
+            noted.setdefault(warning, []).append(value)
+    for warning, values in noted.items():
+        where = "" if len(values) == len(split.parts) else f" on {listing(values, most=4)}"
+        tell(f"Note{where}: {warning}")
+    counts = split.responses()
+    rows = [
+        (value, str(len(split[value].samples)), *("-" if n is pd.NA else f"{n:,}" for n in row))
+        for value, *row in counts.itertuples()
+    ]
+    header = (split.settings.split_by or "", "samples", *counts.columns)
+    blocks = [
+        f"Significant at an FDR of {split.settings.fdr:g}, within each part and test:",
+        aligned([header, *rows], "<" + ">" * (len(header) - 1)),
+    ]
+    if shares := split.proportions:
+        found = {name: shares.significant(name)["gene_id"] for name in shares.tests}
+        lines = [(name, listing(types) or "none") for name, types in found.items()]
+        blocks.append("Proportions that differ:\n" + aligned(lines, "<<"))
+    return blocks + [f"Not analysed: '{value}'. {why}" for value, why in split.failures.items()]
+
+
+def _of_one(result: Result) -> list[str]:
+    things = f"{result.units.feature}s"
     summary = result.summary()
     joint = summary["name"].isin(result.tests)
     tests = [(r.name, f"{r.significant:,}", r.question) for r in summary[joint].itertuples()]
@@ -20,11 +55,16 @@ def present(result: Result, out: Path) -> None:
         (r.name, f"{r.up:,}", f"{r.down:,}", r.direction) for r in summary[~joint].itertuples()
     ]
     blocks = [
-        f"Tested {len(result.normalised):,} of {len(result.fits):,} genes in "
+        f"Tested {len(result.normalised):,} of {len(result.fits):,} {things} in "
         f"{len(result.samples):,} samples. Significant at an FDR of {result.settings.fdr:g}:"
     ]
     if tests:
-        blocks.append(aligned([("test", "genes", ""), *tests], "<><"))
+        blocks.append(aligned([("test", things, ""), *tests], "<><"))
+    blocks += [
+        f"No single {result.units.feature} passes in {r.name}, but small p-values are in excess: "
+        f"roughly {r.probable:,} {things} probably differ."
+        for r in summary[joint].dropna(subset="probable").itertuples()
+    ]
     if isinstance(result.settings, ProfileSettings) and result.settings.rsq:
         selected = result.tables["profiles"]["selected"].sum()
         blocks.append(f"Selected, with an R² above {result.settings.rsq:g} too: {selected:,}")
@@ -38,10 +78,8 @@ def present(result: Result, out: Path) -> None:
         rows = [
             (str(r["cluster"]), f"{r['size']:,}", r["description"]) for _, r in clusters.iterrows()
         ]
-        blocks.append(aligned([("cluster", "genes", ""), *rows], "<><"))
-    reports = [f"Report: {path}" for path in sorted(out.glob("report.*"))]
-    blocks.append("\n".join([f"Tables: {out}", *reports]))
-    show("\n" + "\n\n".join(blocks))
+        blocks.append(aligned([("cluster", things, ""), *rows], "<><"))
+    return blocks
 
 
 def aligned(rows: Sequence[Sequence[str]], alignments: str) -> str:

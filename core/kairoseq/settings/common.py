@@ -6,6 +6,7 @@ from typing import Any, Literal, Self
 from pydantic import Field
 
 from kairoseq.settings.assay import AssaySettings
+from kairoseq.settings.fields import COLUMN
 from kairoseq.settings.files import FileSettings
 from kairoseq.settings.genes import GeneSettings
 from kairoseq.settings.roles import RoleSettings
@@ -30,6 +31,11 @@ class AnalysisSettings(AssaySettings, StudySettings):
         ge=1,
         description="For gaussian values, the fewest that a tested feature must have. "
         "Default: 6, or all samples if fewer.",
+    )
+    split_by: str | None = Field(
+        None,
+        description="Column such as tissue or cell type, for one analysis of each of its values.",
+        json_schema_extra=COLUMN,
     )
     adjust: Adjustment | None = Field(
         None, description="Multiple-testing adjustment. Default: bh; storey for rmrnaseq."

@@ -81,6 +81,8 @@ def read_analysis(path: str | Path, default: Analysis = "run") -> SavedAnalysis:
         tidy = [Path(os.path.normpath(place)) for place in places]
         return next(filter(Path.exists, tidy), tidy[0])
 
+    if header.format_version == 1:  # which let options stand that the method ignored
+        settings = settings.without_ignored()
     settings = settings.model_copy(update=_path_options(settings, located))
     samples = located(header.samples) if header.samples else None
     return SavedAnalysis(settings, Inputs(tuple(map(located, header.counts)), samples))
