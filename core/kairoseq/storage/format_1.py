@@ -42,6 +42,7 @@ def upgraded(results: Results) -> Results:
     methods = {step: " ".join(" ".join(sentences).split()) for step, sentences in steps.items()}
     return replace(
         results,
+        settings=settings.without_ignored(),
         methods={step: text for step, text in methods.items() if text},
         units=Units() if settings.values_are_counts else Units("feature", "Normalised value"),
     )
