@@ -8,6 +8,7 @@ import pandas as pd
 
 from kairoseq.arrays import Floats, Ints
 from kairoseq.errors import InputError, suggestion
+from kairoseq.sets import GeneSets
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,7 @@ class Dataset:
     # they were read, and may name levels that no sample has.
     orders: dict[str, tuple[str, ...]] = field(default_factory=dict)
     cells: Ints | None = None  # how many cells were added up for each sample
+    gene_sets: GeneSets | None = None
 
 
 def folded(text: str) -> str:
