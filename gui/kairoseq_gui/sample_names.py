@@ -28,15 +28,18 @@ def parts_of(names: Sequence[str]) -> list[Part]:
     parts: list[Part] = []
     for values in columns:
         kind = _kind(values)
-        parts.append(Part(values, "other" if kind and kind in [p.heading for p in parts] else kind))
+        again = kind not in ("", "group") and kind in [part.heading for part in parts]
+        parts.append(Part(values, "other" if again else kind))
     return parts
 
 
 def sheet_of(names: Sequence[str], parts: Sequence[Part]) -> Table:
-    """Parts with one heading are joined. With no part, the roles' columns are left to fill."""
+    """Parts of the subject, or of the time, are joined. With no part, the roles are blank."""
     columns: dict[str, Sequence[str]] = {}
     for number, part in enumerate(parts, 1):
         heading = f"part {number}" if part.heading == "other" else part.heading
+        if heading == "group" and heading in columns:
+            heading = f"group {sum(name.startswith('group') for name in columns) + 1}"
         if heading in columns:
             columns[heading] = list(map("_".join, zip(columns[heading], part.values, strict=True)))
         elif heading:

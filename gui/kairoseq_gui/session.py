@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from kairoseq.errors import Choice, InputError
+from kairoseq.settings.roles import RoleSettings
 from kairoseq_gui.jobs import analysis, figures
 from kairoseq_gui.jobs.child import Failure, Tick
 from kairoseq_gui.jobs.study import Study, inspect
-from kairoseq_gui.state import ROLES, Draft, Table
+from kairoseq_gui.state import Draft, Table
 from kairoseq_gui.task import Task
 from kairoseq_gui.worker import Job, Worker
 
@@ -121,7 +122,7 @@ class Session(QObject):
         self._change(replace(self.draft, analysis=name))
 
     def set_options(self, **options: Any) -> None:
-        chosen = self.draft.roles_chosen or not options.keys().isdisjoint({*ROLES, "covariate"})
+        chosen = self.draft.roles_chosen or not options.keys().isdisjoint(RoleSettings.model_fields)
         self._change(replace(self.draft, roles_chosen=chosen).with_options(options))
 
     def set_option(self, name: str, value: Any) -> None:

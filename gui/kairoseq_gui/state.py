@@ -12,16 +12,24 @@ from kairoseq.settings import AnalysisSettings, ProfileSettings, RunSettings
 from kairoseq.settings.command import MODELS, analysis_of
 from kairoseq.settings.files import FileSettings
 from kairoseq.settings.inputs import Inputs
+from kairoseq.settings.roles import RoleSettings
 from kairoseq.settings.validation import validated
 
 ROLES = ("subject", "time", "group")
-SHEET_OPTIONS = ("sample_column",)
-COUNTS_OPTIONS = tuple(name for name in FileSettings.model_fields if name not in SHEET_OPTIONS)
+COLUMN_OPTIONS = (*ROLES, "trait", "nested_in", "covariate", "categorical", "numeric")
+LISTS = ("group", "covariate", "categorical", "numeric", "as_is", "subset", "exclude")
+SHEET_OPTIONS = ("sample_column", "sum_runs_by")
+ROW_OPTIONS = ("subset", "exclude")
+COUNTS_OPTIONS = (
+    "family",
+    *(name for name in FileSettings.model_fields if name not in SHEET_OPTIONS + ROW_OPTIONS),
+)
 # Options that name the sheet's columns or values, and so do not outlive it.
 ABOUT_THE_SHEET = (
-    *ROLES,
-    *("covariate", "categorical", "reference", "time_order", "sample_column"),
-    *("contrast", "formula", "time_positions", "subject_ids"),
+    *RoleSettings.model_fields,
+    *SHEET_OPTIONS,
+    *ROW_OPTIONS,
+    *("contrast", "formula", "time_positions", "split_by"),
 )
 Cells = tuple[str, ...]
 
@@ -76,11 +84,16 @@ def clipboard_cells(text: str) -> list[list[str]]:
     return list(csv.reader(io.StringIO(text, newline=""), dialect="excel-tab"))
 
 
+def _listed(value: Any) -> tuple[str, ...]:
+    return (value,) if isinstance(value, str) else tuple(value or ())
+
+
 @dataclass(frozen=True)
 class Answer:
     """What the user said to one of the engine's questions, and how to take it back."""
 
-    choice: Choice
+    label: str
+    options: Mapping[str, Any]
     before: Mapping[str, Any]
 
 
@@ -113,11 +126,18 @@ class Draft:
     def options(self) -> dict[str, Any]:
         return {**self.chosen.get("", {}), **self.chosen.get(self.analysis, {})}
 
+    def columns(self, option: str) -> tuple[str, ...]:
+        """Those that an option names, be it one or several."""
+        return _listed(self.options.get(option))
+
     def settings(self) -> RunSettings | ProfileSettings:
         return validated(MODELS[self.analysis], self.options)
 
     def with_options(self, options: Mapping[str, Any]) -> Self:
         chosen = {scope: dict(values) for scope, values in self.chosen.items()}
+        options = {
+            name: _listed(value) if name in LISTS else value for name, value in options.items()
+        }
         for name, value in options.items():
             scope = "" if name in AnalysisSettings.model_fields else self.analysis
             chosen.setdefault(scope, {})[name] = value
@@ -125,9 +145,7 @@ class Draft:
         answers = tuple(
             answer
             for answer in self.answers
-            if all(
-                options.get(name, value) == value for name, value in answer.choice.options.items()
-            )
+            if all(options.get(name, value) == value for name, value in answer.options.items())
         )
         return replace(self, chosen=chosen, answers=answers)
 
@@ -135,7 +153,8 @@ class Draft:
         fields, options = MODELS[self.analysis].model_fields, self.options
         before = {name: options.get(name, fields[name].default) for name in choice.options}
         draft = self.with_options(choice.options)
-        answers = (*self.answers, Answer(choice, before))
+        after = {name: draft.options[name] for name in before}
+        answers = (*self.answers, Answer(choice.label, after, before))
         chosen = self.roles_chosen or any(map(options.get, ROLES))
         return replace(draft, answers=answers, roles_chosen=chosen)
 

@@ -41,10 +41,11 @@ def test_a_covariates_type_is_shown_and_can_be_overridden(labelled):
     box, kind = labelled.window.design.form.covariates.controls["weight"]
     box.click()
     labelled.settle()
-    assert labelled.session.study.summary.covariates == {"weight": "numeric"}
-    kind.choose(True)
-    labelled.settle()
-    assert labelled.session.study.summary.covariates == {"weight": "categorical"}
+    assert labelled.session.study.summary.covariates == {"weight": kind.value}
+    for chosen in ("numeric", "categorical"):
+        kind.choose(chosen)
+        labelled.settle()
+        assert labelled.session.study.summary.covariates == {"weight": chosen}
     box.click()
     labelled.settle()
     assert labelled.session.study.summary.covariates == {}
@@ -55,7 +56,7 @@ def test_a_column_has_one_role_and_takes_its_reference_with_it(study):
     form.reference.choose("treated")
     form.roles["subject"].choose("group")
     settings = study.session.draft.settings()
-    assert (settings.subject, settings.group, settings.reference) == ("group", None, None)
+    assert (settings.subject, settings.group, settings.reference) == ("group", (), None)
 
 
 def test_a_bad_option_is_named_and_blocks_the_run(study):

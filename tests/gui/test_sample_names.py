@@ -17,7 +17,11 @@ from kairoseq_gui.sample_names import parts_of, sheet_of
             (["WT", "KO_het"], ["m1", "m2"], ["pre", "post"]),
             ("group", "subject", "time"),
         ),
-        ("{}_{}_{}", (["WT", "KO"], ["fed", "fast"], ["1", "2"]), ("group", "part 2", "replicate")),
+        (
+            "{}_{}_{}",
+            (["WT", "KO"], ["fed", "fast"], ["1", "2"]),
+            ("group", "group 2", "replicate"),
+        ),
         ("{}{}", (["P1", "P12"], ["V1", "V2"]), ("subject", "time")),
     ],
 )

@@ -6,16 +6,17 @@ from kairoseq.settings import RunSettings
 from kairoseq.settings.command import MODELS
 from kairoseq.settings.planning import PowerSettings
 from kairoseq.settings.validation import choices, validated
-from kairoseq_gui.pages.design_form import advanced_options
+from kairoseq_gui.pages.design_form import ADVANCED, SECTIONS, options_under
 from kairoseq_gui.widgets.basics import Choice
+from kairoseq_gui.widgets.pickers import Files, Ticks
 from kairoseq_gui.widgets.settings_form import SettingsForm
 
-FORMS = [(MODELS[key], advanced_options(key)) for key in MODELS]
+FORMS = [(MODELS[key], options_under(at, key)) for key in MODELS for at in (*SECTIONS, ADVANCED)]
 FORMS.append((PowerSettings, list(PowerSettings.model_fields)))
 
 
 def shown(editor):
-    if isinstance(editor, Choice):
+    if isinstance(editor, Choice | Ticks | Files):
         return editor.value
     if isinstance(editor, QCheckBox):
         return editor.isChecked()
@@ -36,7 +37,7 @@ def test_an_untouched_form_shows_the_models_defaults_and_choices(qtbot, model, n
 
 
 def test_typing_reaches_the_settings_unrounded(qtbot):
-    form, options = SettingsForm(RunSettings, advanced_options("run")), {}
+    form, options = SettingsForm(RunSettings, options_under(ADVANCED, "run")), {}
     form.edited.connect(options.__setitem__)
     typed = {"fdr": "1e-7", "bootstraps": "250", "time_positions": "0, 0.5, 1"}
     for name, text in typed.items():

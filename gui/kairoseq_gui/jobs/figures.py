@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from kairoseq_gui.jobs.study import layout_of
+from kairoseq_gui.jobs.inputs import dataset_of, layout_of
 from kairoseq_gui.state import Draft
 
 if TYPE_CHECKING:
@@ -123,7 +123,7 @@ def sampling(draft: Draft, **style: Any) -> "Figure":
     """From the layout alone, since the gaps matter most when they leave no model to fit."""
     from kairoseq.results import DesignSummary
 
-    layout = layout_of(draft)
+    layout = layout_of(draft, dataset_of(draft))
     without_model = DesignSummary(
         groups=layout.groups,
         visits=layout.visits,

@@ -3,23 +3,19 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from kairoseq.errors import Choice, InputError, Source
-from kairoseq.progress import Callback, Progress
-from kairoseq.settings import RunSettings, StudySettings
-from kairoseq.settings.validation import validated
-from kairoseq_gui.state import COUNTS_OPTIONS, ROLES, Draft, Table
+from kairoseq.progress import Callback
+from kairoseq.settings.command import flag
+from kairoseq_gui.jobs.inputs import counts_of, dataset_of, design_of, layout_of, sheet_of
+from kairoseq_gui.state import COLUMN_OPTIONS, LISTS, ROLES, Draft, Table
 
 if TYPE_CHECKING:
-    from kairoseq.dataset import Dataset
-    from kairoseq.design.model import Design
-    from kairoseq.layout.model import Layout
     from kairoseq.reading import CountTable, Sheet
     from kairoseq.results import DesignSummary, Question
 
-PREVIEW_GENES = 100
+PREVIEW_GENES, MOST_LEVELS = 100, 40
 Cell = tuple[str | None, str | None]  # a group and a visit; None is the average over all
 
 
@@ -41,11 +37,14 @@ class Study:
     sheet_rows: tuple[int, ...] = ()  # as the engine's messages number them
     id_column: str = ""
     lacking: tuple[str, ...] = ()  # samples of the counts that have no row
+    rows: dict[int, bool] = field(default_factory=dict)  # the subset's positions → not left out
+    levels: dict[str, dict[str, bool]] = field(
+        default_factory=dict
+    )  # column, value → in the subset
     roles: dict[str, Any] = field(default_factory=dict)  # guessed, or as the header spells them
     groups: tuple[str, ...] = ()
     visits: tuple[str, ...] = ()
     timed: bool = False  # the visits are numbers, which have their own order
-    id_columns: tuple[str, ...] = ()
     covariates: dict[str, str] = field(default_factory=dict)  # → numeric or categorical
     samples: int = 0
     subjects: int = 0
@@ -67,17 +66,14 @@ class Study:
                 self.choices[error.source] = error.choices
 
 
-_read: dict[object, "CountTable"] = {}  # the last counts, so that choosing columns parses nothing
-
-
 def inspect(draft: Draft, progress: Callback | None = None) -> Study:
     study = Study()
     counts = sheet = None
     with study.noting_problems():
-        sheet = _sheet(draft)
+        sheet = sheet_of(draft)
     if draft.counts or (sheet and sheet.file_column):
         with study.noting_problems():
-            counts = _counts(draft, sheet, progress)
+            counts = counts_of(draft, sheet, progress)
             study.counts = _preview(counts)
             sheet = sheet or counts.sheet
     if sheet is None:
@@ -85,18 +81,17 @@ def inspect(draft: Draft, progress: Callback | None = None) -> Study:
     rows = sheet.table.itertuples(index=False, name=None)
     study.sheet = Table(tuple(sheet.table.columns), tuple(rows))
     study.sheet_rows = tuple(sheet.table.index.tolist())
-    if counts:
-        with suppress(InputError):  # told below, with the rest
-            _match(study, draft, counts, sheet)
     with study.noting_problems():
         study.roles = _roles(draft, sheet)
+        draft = draft.with_options(study.roles)
         if counts:
-            _describe_design(study, draft.with_options(study.roles), counts, sheet)
+            _describe_design(study, draft, counts)
+    if counts:
+        with suppress(InputError):  # which was noted above
+            _match(study, draft, counts, sheet)
+            _choose_rows(study, draft, sheet)
+    _offer_to_order(study, draft, sheet)
     return study
-
-
-def layout_of(draft: Draft) -> "Layout":
-    return _layout(draft, _read_dataset(draft))
 
 
 def compose_contrast(
@@ -112,38 +107,8 @@ def compose_contrast(
         assert group and other and end
         option = write_difference_of_changes(name, (group, other), (end, start))
     options = {"contrast": (*draft.options.get("contrast", ()), option)}
-    design = _design(draft.with_options(options), _read_dataset(draft))
+    design = design_of(draft.with_options(options), dataset_of(draft))
     return option, design.contrasts[-1].question
-
-
-def _sheet(draft: Draft) -> "Sheet | None":
-    import pandas as pd
-
-    from kairoseq.reading import read_sheet
-
-    if edited := draft.edited_sheet:
-        return read_sheet(pd.DataFrame(list(edited.rows), columns=list(edited.header)))
-    return read_sheet(draft.samples) if draft.samples else None
-
-
-def _counts(draft: Draft, sheet: "Sheet | None", progress: Callback | None = None) -> "CountTable":
-    from kairoseq.reading import read_counts
-
-    options = {name: value for name, value in draft.options.items() if name in COUNTS_OPTIONS}
-    settings = validated(StudySettings, options)
-    files = [*draft.counts, settings.tx2gene] if draft.counts else [draft.samples, settings.tx2gene]
-    key = (tuple(files), tuple(map(_last_change, filter(None, files))), settings)
-    if key not in _read:
-        _read.clear()
-        _read[key] = read_counts(
-            draft.counts or None, settings, progress=Progress(progress), sheet=sheet
-        )
-    return _read[key]
-
-
-def _last_change(path: Path) -> int:
-    entries = (path, *path.glob("*"), *path.glob("*/*"))
-    return max((entry.stat().st_mtime_ns for entry in entries if entry.exists()), default=0)
 
 
 def _preview(counts: "CountTable") -> CountsPreview:
@@ -157,14 +122,33 @@ def _preview(counts: "CountTable") -> CountsPreview:
 
 
 def _match(study: Study, draft: Draft, counts: "CountTable", sheet: "Sheet") -> None:
+    from kairoseq.reading.id_column import find_id_columns
     from kairoseq.reading.matching import match_samples
+    from kairoseq.reading.name_index import NameIndex
 
-    named = draft.options.get("sample_column")
-    match = match_samples(counts, sheet, named and sheet.column(named))
-    used = set(match.used.values())
-    study.id_column = match.id_column
-    if used:  # or else the sheet is another study's, or its ids are spelt otherwise
+    named, index = draft.options.get("sample_column"), NameIndex(counts.columns + counts.unread)
+    names = find_id_columns(counts, sheet, index, named and sheet.column(named))
+    match = match_samples(counts, sheet, names, index, sheet.table[:0])
+    used = {column for columns in match.used.values() for column in columns}
+    study.id_column = names.ids
+    if names.key == names.ids:
         study.lacking = tuple(name for at, name in enumerate(counts.names) if at not in used)
+
+
+def _choose_rows(study: Study, draft: Draft, sheet: "Sheet") -> None:
+    from kairoseq.reading.selection import column_of, kept_by, levels_of, select_rows
+
+    settings, table = draft.settings(), sheet.table
+    subsets = [(column_of(typed, table.columns), typed) for typed in settings.subset]
+    for name, cells in table.items():
+        if 1 < cells.nunique() <= MOST_LEVELS and not cells.is_unique:
+            own = [typed for found, typed in subsets if found and found[0] == name]
+            kept = kept_by(own, table, sheet.source)
+            study.levels[name] = {level: any(kept[at]) for level, at in levels_of(cells).items()}
+    in_subset = kept_by(settings.subset, table, sheet.source)
+    study.rows = dict.fromkeys(in_subset.nonzero()[0].tolist(), False)
+    chosen = select_rows(sheet, settings, study.id_column)[0].table.index
+    study.rows |= dict.fromkeys(table.index.get_indexer(chosen).tolist(), True)
 
 
 def _roles(draft: Draft, sheet: "Sheet") -> dict[str, Any]:
@@ -173,63 +157,28 @@ def _roles(draft: Draft, sheet: "Sheet") -> dict[str, Any]:
     if not draft.roles_chosen:
         guess = guess_columns(sheet.table)
         return {role: getattr(guess, role) for role in ROLES}
-    options = draft.options
-    single = {role: options.get(role) and sheet.column(options[role]) for role in ROLES}
-    return single | {
-        role: tuple(map(sheet.column, options.get(role, ())))
-        for role in ("covariate", "categorical")
-    }
+    named = {role: tuple(map(sheet.column, draft.columns(role))) for role in COLUMN_OPTIONS}
+    return {role: names if role in LISTS else names[0] for role, names in named.items() if names}
 
 
-def _dataset(draft: Draft, counts: "CountTable", sheet: "Sheet | None") -> "Dataset":
-    from kairoseq.reading import join
-
-    assert sheet is not None
-    settings = draft.settings()
-    are_counts = isinstance(settings, RunSettings) or settings.values_are_counts
-    return join(counts, sheet, settings, values_are_counts=are_counts)
-
-
-def _read_dataset(draft: Draft) -> "Dataset":
-    sheet = _sheet(draft)
-    counts = _counts(draft, sheet)
-    return _dataset(draft, counts, sheet or counts.sheet)
-
-
-def _layout(draft: Draft, dataset: "Dataset") -> "Layout":
-    """Even if the reference or the visit order names a level that is gone: its menus mend that."""
-    from kairoseq.layout import build_layout
-
-    try:
-        return build_layout(dataset, draft.settings())
-    except InputError:
-        unordered = draft.with_options({"reference": None, "time_order": ()})
-        return build_layout(dataset, unordered.settings())
-
-
-def _design(draft: Draft, dataset: "Dataset") -> "Design":
-    settings = draft.settings().resolved()
-    if isinstance(settings, RunSettings):
-        from kairoseq.design import build_design
-
-        return build_design(dataset, settings)
-    from kairoseq.design.curves import build_curve_design
-
-    return build_curve_design(dataset, settings)
-
-
-def _describe_design(study: Study, draft: Draft, counts: "CountTable", sheet: "Sheet") -> None:
+def _describe_design(study: Study, draft: Draft, counts: "CountTable") -> None:
     from kairoseq.layout.covariates import covariate_types
 
-    dataset = _dataset(draft, counts, sheet)
+    dataset = dataset_of(draft)
     study.notes["samples"] = tuple(note for note in dataset.notes if note not in counts.notes)
-    ids = dataset.samples.index
-    study.id_columns = tuple(name for name, cells in dataset.samples.items() if all(cells == ids))
-    layout = _layout(draft, dataset)
+    layout = layout_of(draft, dataset)
     study.groups, study.visits, study.timed = layout.groups, layout.visits, layout.timed
     study.covariates = dict(covariate_types(layout.covariates))
     study.samples, study.subjects = len(layout.subject), int(layout.subject[-1]) + 1
-    design = _design(draft, dataset)
+    design = design_of(draft, dataset)
     study.summary, study.notes["design"] = design.summary, design.notes
     study.tests = tuple(test.question for test in design.tests)
     study.contrasts = tuple(contrast.question for contrast in design.contrasts)
+
+
+def _offer_to_order(study: Study, draft: Draft, sheet: "Sheet") -> None:
+    """Visits whose order the engine asks for, to be dragged into it."""
+    asked = any(flag("time_order") in text for texts in study.problems.values() for text in texts)
+    if asked and not study.visits and (time := draft.options.get("time")) in sheet.table:
+        labels = [label for label in sheet.table[time].unique() if label]
+        study.visits = tuple(labels) if len(labels) <= MOST_LEVELS else ()

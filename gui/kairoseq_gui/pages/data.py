@@ -8,7 +8,7 @@ from PySide6.QtGui import QDragEnterEvent, QDragLeaveEvent, QDropEvent
 from PySide6.QtWidgets import QFrame, QPushButton, QStackedWidget, QWidget
 
 from kairoseq.errors import listing
-from kairoseq.settings import StudySettings
+from kairoseq.settings import AnalysisSettings
 from kairoseq_gui import dialogs, theme
 from kairoseq_gui.documents import Documents
 from kairoseq_gui.pages.names_dialog import NamesDialog
@@ -17,11 +17,11 @@ from kairoseq_gui.sample_names import parts_of, row_for, sheet_of
 from kairoseq_gui.session import Session
 from kairoseq_gui.state import COUNTS_OPTIONS, SHEET_OPTIONS, Table
 from kairoseq_gui.widgets.basics import (
+    Fold,
     Line,
     button,
     card,
     column,
-    fold,
     label,
     menu_button,
     panel,
@@ -65,15 +65,15 @@ class InputCard(QFrame):
         self._body = QStackedWidget()
         self._body.addWidget(invitation)
         self._body.addWidget(preview)
-        self._options = panel(fold("Reading options", form))
+        self.options = Fold("Reading options", form)
         heading = row(label(title, "heading"), (self.source, 1), change, spacing=10)
         # Notices come and go beneath the table, where they move none of its cells.
-        card(heading, (self._body, 1), self.notices, self._options, into=self)
+        card(heading, (self._body, 1), self.notices, self.options, into=self)
 
     def display(self, source: str, previewing: bool) -> None:
         self.source.setText(source)
         self._change.setVisible(previewing)
-        self._options.setVisible(bool(source))
+        self.options.setVisible(bool(source))
         self._body.setCurrentIndex(previewing)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -156,6 +156,10 @@ class DataPage(Page):
 
     def _edit_new(self, table: Table) -> None:
         self._session.set_sheet(None, table)
+        groups = [name for name in table.header if name.startswith("group")]
+        if len(groups) > 1:  # the engine would guess one
+            others = {role: role for role in ("subject", "time") if role in table.header}
+            self._session.set_options(group=groups, **others)
         self.editor.setFocus()
         self.editor.setCurrentIndex(self.editor.model().index(0, 1))
 
@@ -182,7 +186,7 @@ class DataPage(Page):
             *(button(text, act) for text, act in choices.items()),
         )
         preview = panel(column(self._size, self._counts_view))
-        form = SettingsForm(StudySettings, COUNTS_OPTIONS)
+        form = SettingsForm(AnalysisSettings, COUNTS_OPTIONS)
         return InputCard("Counts", invitation, preview, menu_button("Change", choices), form)
 
     def _sheet_card(self) -> InputCard:
@@ -212,7 +216,7 @@ class DataPage(Page):
                 "Save the edited sheet…": self._documents.save_sheet,
             },
         )
-        form = SettingsForm(StudySettings, SHEET_OPTIONS)
+        form = SettingsForm(AnalysisSettings, SHEET_OPTIONS)
         return InputCard("Sample sheet", invitation, preview, change, form)
 
     def _take(self, paths: list[Path], accept: Callable[[list[Path]], None]) -> None:
@@ -247,6 +251,7 @@ class DataPage(Page):
         self.next_button.setEnabled(bool(study.counts and study.sheet))
         for each in (self.counts, self.sheet):
             each.form.display(session.draft.options, study.sheet.header if study.sheet else ())
+            each.options.count(len(each.form.changed(session.draft.options)))
 
     def _show_counts(self) -> None:
         session, counts = self._session, self._session.study.counts

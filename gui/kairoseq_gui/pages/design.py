@@ -12,12 +12,12 @@ from kairoseq_gui.pages.design_form import DesignForm
 from kairoseq_gui.pages.page import Page
 from kairoseq_gui.session import Session
 from kairoseq_gui.widgets.basics import (
+    Fold,
     Line,
     button,
     card,
     clear,
     column,
-    fold,
     label,
     panel,
     row,
@@ -40,7 +40,7 @@ class DesignPage(Page):
         self._model = label(kind="help", wrap=True)
         self._tests, self._own = column(spacing=5), column(spacing=2)
         self._ready_made = label(kind="muted", wrap=True)
-        self._ready_made_fold = panel(fold("Ready-made comparisons", self._ready_made))
+        self._ready_made_fold = Fold("Ready-made comparisons", self._ready_made)
         self.add_button = button("Add a comparison…", self.add_contrast, "link")
         self.run_button = button("Run analysis", run, "primary")
         questions = card(

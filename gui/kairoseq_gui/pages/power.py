@@ -18,10 +18,10 @@ from kairoseq_gui.state import Table
 from kairoseq_gui.task import Task
 from kairoseq_gui.widgets.basics import (
     Choice,
+    Fold,
     button,
     card,
     column,
-    fold,
     label,
     menu_button,
     panel,
@@ -102,7 +102,7 @@ class PowerPage(Page):
         sections = (
             column(label("Take the variability from", "heading"), self.source),
             column(label("The planned study", "heading"), self.forms[0]),
-            fold("Advanced options", self.forms[1]),
+            Fold("Advanced options", self.forms[1]),
         )
         form = side_card(panel(column(*sections, None, spacing=16)))
         shown = card((self.figure, 1), self._listing)

@@ -143,17 +143,24 @@ def clear(layout: QLayout) -> None:
             widget.deleteLater()
 
 
-def fold(title: str, content: QWidget) -> QVBoxLayout:
+class Fold(QWidget):
     """`content`, hidden behind a heading that opens it."""
 
-    def show() -> None:
-        content.setVisible(toggle.isChecked())
-        toggle.setIcon(theme.icon("down" if toggle.isChecked() else "right"))
+    def __init__(self, title: str, content: QWidget) -> None:
+        super().__init__()
+        self._title, self._content = title, content
+        self.toggle = button(title, self._show, "fold")
+        self.toggle.setCheckable(True)
+        self.setLayout(column(self.toggle, content))
+        self._show()
 
-    toggle = button(title, show, "fold")
-    toggle.setCheckable(True)
-    show()
-    return column(toggle, content)
+    def count(self, choices: int) -> None:
+        """So that nothing that was chosen is out of sight unawares."""
+        self.toggle.setText(f"{self._title}  ({choices} set)" if choices else self._title)
+
+    def _show(self) -> None:
+        self._content.setVisible(self.toggle.isChecked())
+        self.toggle.setIcon(theme.icon("down" if self.toggle.isChecked() else "right"))
 
 
 class Line(QLabel):

@@ -37,7 +37,7 @@ class Answers(QWidget):
         self.hide()
 
     def _refresh(self) -> None:
-        labels = [answer.choice.label for answer in self._session.draft.answers]
+        labels = [answer.label for answer in self._session.draft.answers]
         self.text.setText("You answered: " + "  ·  ".join(labels))
         self.setVisible(bool(labels))
 

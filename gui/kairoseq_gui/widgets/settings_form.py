@@ -9,6 +9,7 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QSpinBox, QWidget
 
+from kairoseq.settings import ProfileSettings, RunSettings
 from kairoseq_gui.widgets.basics import Choice, label, tooltip, without_mnemonic
 from kairoseq_gui.widgets.pickers import Files, Ticks
 from kairoseq_gui.wording import HELP, WORDS, title_of, without_flags
@@ -54,9 +55,20 @@ class SettingsForm(QWidget):
             with QSignalBlocker(self.editors[name]):
                 setter(options.get(name, self._model.model_fields[name].default))
 
-    def name_automatic(self, values: Mapping[str, Any]) -> None:
-        """Say in each menu what "Automatic" stands for under the chosen method."""
+    def changed(self, options: Mapping[str, Any]) -> list[str]:
+        defaults = {name: self._model.model_fields[name].default for name in self.editors}
+        return [
+            name
+            for name, value in defaults.items()
+            if as_text(options.get(name, value)) != as_text(value)
+        ]
+
+    def follow_method(self, settings: RunSettings | ProfileSettings) -> None:
+        """Say what "Automatic" stands for, and grey out what the method would ignore."""
+        values = settings.method_defaults()
+        ignored = dict(settings.inapplicable()).keys() - self.changed(settings.model_dump())
         for name, editor in self.editors.items():
+            editor.setEnabled(name not in ignored)
             if isinstance(editor, Choice) and editor.itemText(0).startswith(AUTOMATIC):
                 editor.setItemText(
                     0, f"{AUTOMATIC}: {values[name]}" if name in values else AUTOMATIC
