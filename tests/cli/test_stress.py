@@ -30,7 +30,7 @@ def earlier(small_result):
     return snapshot(Path())
 
 
-@pytest.mark.parametrize(("name", "status"), [("SIGINT", 130), ("SIGTERM", 130), ("SIGKILL", -9)])
+@pytest.mark.parametrize(("name", "status"), [("SIGINT", 130), ("SIGTERM", 143), ("SIGKILL", -9)])
 def test_a_signal_during_the_bootstrap_spoils_nothing(study, earlier, name, status):
     endless = [word.replace("--bootstraps=10", "--bootstraps=10000") for word in study]
     # A test run in the background of a shell inherits an ignored SIGINT.
@@ -55,7 +55,7 @@ def test_too_little_memory_is_said_plainly(earlier):
     limit = "resource.setrlimit(resource.RLIMIT_AS, (700_000_000,) * 2)"
     process = start("simulate", "--genes=200000", "--subjects=60", "--out=out", first=limit)
     assert "not enough memory" in process.communicate()[1]
-    assert process.returncode == 2
+    assert process.returncode == 137
     assert snapshot(Path()) == earlier
 
 

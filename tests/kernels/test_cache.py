@@ -80,3 +80,11 @@ def test_a_frozen_application_writes_nothing_into_itself(toy, tmp_path):
     call(toy, "import sys; sys.frozen = True", HOME=str(tmp_path))
     assert not list((toy / "toy").rglob("*.kernel"))
     assert list(tmp_path.rglob("*.kernel"))
+
+
+def test_a_kernel_built_on_one_macos_release_serves_the_next():
+    from kairoseq.kernels.sweep import sweep_to
+
+    systems = "arm64-apple-darwin23.6.0", "arm64-apple-darwin25.1.0", "x86_64-apple-darwin25.1.0"
+    old, new, intel = (sweep_to._cache._name((), (system, "generic", "")) for system in systems)
+    assert old == new != intel

@@ -1,15 +1,14 @@
 """The command's use of memory, and what it does under a cap."""
 
 import ctypes
-import errno
 import gc
+import mmap
 import sys
 from importlib import import_module
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # from malloc.h
 _LEAST_ADDRESS_SPACE = 540 << 20  # the libraries map this much before any data
-# How libraries say that memory ran out, where they do not raise MemoryError.
-_SIGNS = ("can't start new thread", "failed to map segment", "out of memory", "bad_alloc")
+_ROOM_TO_WORK = 256 << 20  # more than any one library or thread asks for
 
 
 def free_lazily() -> None:
@@ -34,10 +33,12 @@ def load_blas_while_there_is_room() -> None:
             import_module("scipy.special")
 
 
-def ran_out(error: BaseException | None) -> bool:
-    return error is not None and (
-        isinstance(error, MemoryError)
-        or getattr(error, "errno", None) == errno.ENOMEM
-        or any(sign in str(error) for sign in _SIGNS)
-        or ran_out(error.__cause__ or error.__context__)
-    )
+def ran_out(error: BaseException) -> bool:
+    """Libraries and threads that find no room raise errors of their own, so the system is asked."""
+    if isinstance(error, MemoryError) or isinstance(error.__cause__, MemoryError):
+        return True
+    try:
+        mmap.mmap(-1, _ROOM_TO_WORK).close()
+    except (OSError, MemoryError):
+        return True
+    return False

@@ -15,11 +15,17 @@ from kairoseq.errors import InputError
 from kairoseq.progress import Cancelled
 from kairoseq.version import __version__
 
-DONE, BUG, MENDABLE, CANCELLED = 0, 1, 2, 130
+DONE, BUG, MENDABLE = 0, 1, 2
+_SIGNALLED = 128  # plus the signal's number, as in a shell
+OUT_OF_MEMORY = _SIGNALLED + 9  # that of a job killed for its memory, which schedulers retry
+
+_signals_received: list[int] = []
 
 
 def main() -> NoReturn:
     arguments = sys.argv[1:]
+    if os.name == "nt":  # whose shells leave that to the program
+        arguments = with_wildcards_expanded(arguments)
     if arguments[:1] != ["gui"]:  # a window lives long, and Qt's loop passes no exceptions on
         _start_lean()
         _cancel_on_signals()
@@ -43,6 +49,17 @@ def execute(arguments: Sequence[str]) -> int:
     return DONE
 
 
+def with_wildcards_expanded(arguments: Sequence[str]) -> list[str]:
+    """As a POSIX shell does it: a word that matches no file stays as it is."""
+    from glob import glob
+
+    def matches(word: str) -> list[str]:
+        is_pattern = not word.startswith("-") and ("*" in word or "?" in word)
+        return sorted(glob(word.replace("[", "[[]"))) if is_pattern else []  # noqa: PTH207
+
+    return [name for word in arguments for name in matches(word) or [word]]
+
+
 def _start_lean() -> None:
     # Set before NumPy loads, this spares BLAS starting threads that we would not let it use.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
@@ -58,7 +75,8 @@ def _cancel_on_signals() -> None:
             signal.signal(number, _interrupt)
 
 
-def _interrupt(*_: object) -> NoReturn:
+def _interrupt(number: int, _: object) -> NoReturn:
+    _signals_received.append(number)
     # Compiled libraries may swallow the exception, or turn it into another; the flag remains.
     cancellation.set()
     raise KeyboardInterrupt
@@ -67,7 +85,7 @@ def _interrupt(*_: object) -> NoReturn:
 def _explain(error: BaseException) -> int:
     if isinstance(error, KeyboardInterrupt | Cancelled) or cancellation.is_set():
         tell("Cancelled.")
-        return CANCELLED
+        return _SIGNALLED + next(iter(_signals_received), signal.SIGINT)
     if isinstance(error, InputError):
         tell("\n".join(f"Error: {problem}" for problem in error.problems))
         return MENDABLE
@@ -76,7 +94,7 @@ def _explain(error: BaseException) -> int:
             "Error: there is not enough memory for this analysis. Allow it more, or use fewer "
             "--threads. Nothing was written."
         )
-        return MENDABLE
+        return OUT_OF_MEMORY
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
         tell("Error: the disk is full. Free some space and try again.")
         return MENDABLE

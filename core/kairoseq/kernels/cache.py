@@ -6,6 +6,7 @@ file, named after everything that went into it.
 """
 
 import pickle
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
@@ -94,6 +95,8 @@ class KernelCache(NullCache):
         function = self._function
         enclosed = [cell.cell_contents for cell in function.__closure__ or ()]
         versions = sys.implementation.cache_tag, numba.__version__, llvmlite.__version__
-        compiler = versions, target, _CONFIG.BOUNDSCHECK
+        # macOS names its release in the target, and every release runs the same code.
+        system = re.sub(r"(?<=darwin)[\d.]+", "", target[0])
+        compiler = versions, (system, *target[1:]), _CONFIG.BOUNDSCHECK
         key = self._fingerprint, function.__qualname__, enclosed, signature, compiler
         return f"{function.__name__}-{sha256(repr(key).encode()).hexdigest()[:32]}.kernel"

@@ -1,5 +1,7 @@
 """Settings, written as the command line that asks for them."""
 
+import os
+import re
 import shlex
 from collections.abc import Mapping
 from pathlib import Path
@@ -44,7 +46,19 @@ def command_line(
         value = getattr(settings, name)
         if value is not None and value != method_defaults.get(name, field.default):
             words += _flags(name, value)
-    return shlex.join([*words, f"--out={out}"])
+    return " ".join(map(quoted, [*words, f"--out={out}"]))
+
+
+def quoted(word: str, windows: bool = os.name == "nt") -> str:
+    """One word of a command for this computer's shell; on Windows, cmd and PowerShell alike."""
+    if not windows:
+        return shlex.quote(word)
+    if re.fullmatch(r"[\w=./\\:+-]+", word):
+        return word
+    # Within double quotes PowerShell would read these as code. cmd has no safe way to write them.
+    if re.search(r'[$`"%“”„]', word):
+        return "'" + re.sub(r"(['‘’‚‛])", r"\1\1", word) + "'"
+    return '"' + re.sub(r"(\\+)$", r"\1\1", word) + '"'
 
 
 def _flags(name: str, value: Any) -> list[str]:
