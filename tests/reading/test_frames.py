@@ -86,3 +86,35 @@ def test_anndata_brings_its_own_sheet(tmp_path, saved, layered):
 def test_a_damaged_h5ad_is_refused(tmp_path):
     pytest.importorskip("anndata")
     assert "damaged" in refused(table, write(tmp_path / "c", b"\x89HDF\r\n\x1a\n"))
+
+
+@pytest.mark.parametrize("saved", [False, True])
+@pytest.mark.parametrize("kind", [np.array, sparse.csr_matrix, sparse.csc_matrix])
+def test_counts_are_found_in_raw_which_has_more_genes(tmp_path, saved, kind):
+    anndata = pytest.importorskip("anndata")
+    counts = np.array(VALUES, np.float32).T
+    var = pd.DataFrame({"ensembl": ["e1", "e2", "e3"]}, ["g1", "g2", "g3"])
+    whole = anndata.AnnData(kind(counts), frame(SHEET, index_col=0), var)
+    data = anndata.AnnData(np.log1p(counts[:, :2]), whole.obs, var[:2])
+    data.raw = whole
+    if saved:
+        data.write_h5ad(tmp_path / "c.h5ad")
+        data = tmp_path / "c.h5ad"
+    read = dataset(data, None, gene_id_column="ensembl")
+    assert (read.counts.tolist(), list(read.genes["gene_id"])) == (VALUES, ["e1", "e2", "e3"])
+    assert dataset(data, None, values_are_counts=False).counts.shape == (2, 4)
+
+
+def test_layers_that_could_be_the_counts_are_a_question():
+    anndata = pytest.importorskip("anndata")
+    counts = np.array(VALUES, float).T
+    layers = {"spliced": counts, "unspliced": counts + 1}
+    data = anndata.AnnData(np.log1p(counts), frame(SHEET, index_col=0), layers=layers)
+    assert "--layer=spliced" in refused(dataset, data, None)
+    assert dataset(data, None, layer="spliced").counts.tolist() == VALUES
+
+
+def test_ordered_categories_are_kept():
+    sheet = frame(SHEET).astype({"group": pd.CategoricalDtype(["b", "a"], ordered=True)})
+    sheet = sheet.astype({"subject": "category"})
+    assert dataset(frame(COUNTS), sheet).orders == {"group": ("b", "a")}

@@ -134,7 +134,7 @@ FAULTS = {
     "thousands point": (TSV.replace("1234", "1.234"), "'1.234'", "thousands"),
     "thousands space": (TSV.replace("1234", "1 234"), "row 3", "thousands"),
     "two decimal marks": (TSV.replace("1234", "1.234").replace("40", "4,5"), "row 2", "decimal"),
-    "no reads": ("gene,s1,s2,s3,s4\ng1,1,0,1,1\n", "'s2' has no reads", "Remove it"),
+    "no reads": ("gene,s1,s2,s3,s4\ng1,1,0,1,1\n", "'s2' has no reads", "--exclude"),
     "blank gene": (COUNTS.replace("g2", ""), "row 3", "gene id is blank"),
     "long row": (COUNTS.replace("1234", "1,234"), "row 3", "6 cells in place of 5"),
     "truncated": (COUNTS[:-7], "row 4", "truncated"),

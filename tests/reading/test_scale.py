@@ -25,6 +25,15 @@ def scales(seed):
         "filtered CPM": cpm[cpm.mean(axis=1) > 2],
         "TPM": (fpkm / fpkm.sum(axis=0) * 1e6).round(2),
         "FPKM": fpkm,
+        "rounded TPM": (fpkm / fpkm.sum(axis=0) * 1e6).round(),
+        "truncated CPM": np.floor(cpm),
+        "rounded FPKM": (fpkm / 3).round(),
+        "rounded log counts": np.log2(counts + 1).round(),
+        "counts cut to a million": np.array(
+            [rng.multinomial(10**6, p / p.sum()) for p in counts.T]
+        ).T,
+        "residuals": counts - counts.mean(axis=1, keepdims=True),
+        "lengths": rng.lognormal(7.4, 0.8, (len(cpm), 1)) * rng.lognormal(0, 0.05, cpm.shape),
         "log counts": np.log2(counts + 1),
         "log CPM": np.log2(cpm + 0.01),
         "thousands points": np.where(counts >= 1000, counts / 1000, counts)[counts.max(1) < 1e6],
@@ -38,6 +47,9 @@ def frame(values):
 @pytest.mark.parametrize("seed", range(3))
 def test_counts_pass_and_normalised_values_do_not(seed):
     causes = {
+        "rounded": "rounded",
+        "residuals": "residuals",
+        "lengths": "gene lengths",
         "CPM": "CPM",
         "TPM": "TPM",
         "FPKM": "FPKM",
@@ -47,14 +59,43 @@ def test_counts_pass_and_normalised_values_do_not(seed):
     for name, values in scales(seed).items():
         cause = next((causes[word] for word in name.split() if word in causes), None)
         if cause:
-            assert cause in refused(dataset, frame(values), SHEET), name
+            message = refused(dataset, frame(values), SHEET)
+            assert cause in message, name
+            assert "\n" not in message
         else:
             assert (dataset(frame(values), SHEET).counts == values).all(), name
 
 
-def test_the_gaussian_family_takes_any_scale():
-    values = scales(0)["log CPM"]
-    assert (dataset(frame(values), SHEET, values_are_counts=False).counts == values).all()
+@pytest.mark.parametrize("seed", range(3))
+def test_the_gaussian_family_takes_logarithms_and_nothing_else(seed):
+    rng, known = np.random.default_rng(seed), scales(seed)
+    intensities = rng.normal(24, 2.5, (300, 1)) + rng.normal(0, 0.5, (300, 6))
+    absent = rng.random(intensities.shape) < 0.1
+    for values in (
+        known["log CPM"],
+        known["log counts"],
+        np.log2(known["TPM"] + 1),
+        np.log10(known["FPKM"] + 1),
+        np.where(absent, np.nan, intensities),
+        intensities - intensities.mean(axis=1, keepdims=True),
+    ):
+        read = dataset(frame(values), SHEET, values_are_counts=False).counts
+        np.testing.assert_array_equal(read, values)
+    for values, remedy in (
+        (known["counts"], "leave the option out"),
+        (known["shallow counts"], "leave the option out"),
+        (known["TPM"], "Take log2"),
+        (2**intensities, "Take log2"),
+        (2 ** (intensities - 32), "Take log2"),
+        (np.where(absent, 0, intensities), "write NA"),
+    ):
+        assert remedy in refused(dataset, frame(values), SHEET, values_are_counts=False)
+
+
+def test_a_fault_in_every_column_is_told_once():
+    values = scales(0)["counts"]
+    values[5] = np.nan
+    assert refused(dataset, frame(values), SHEET).count("holds no count") == 1
 
 
 def test_masigpro_takes_counts_that_are_normalised_already():

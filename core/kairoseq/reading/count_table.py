@@ -1,6 +1,7 @@
 """Counts as they were read, before a sample sheet says which columns matter."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import pandas as pd
 
@@ -39,6 +40,7 @@ class CountTable:
     unread: tuple[CountColumn, ...] = ()  # files of a folder that gave no counts, and why
     abundance: Abundance | None = None
     sheet: Sheet | None = None  # an AnnData's obs
+    annotation: Path | None = None  # a file among the counts that names the genes
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -41,6 +41,13 @@ class CountingNoise:
         spread = np.median((ratios - np.median(ratios)) ** 2 / variances) / _MEDIAN_CHI_SQUARE
         return float(spread / (1 + 3 * _MEDIAN_ERROR / np.sqrt(len(x))))
 
+    def are_copies(self, first: int, second: int) -> bool:
+        """Whether two columns are closer than sequencing again could bring them."""
+        x, y = (self._reads[column] / self._depths[column] for column in (first, second))
+        variances = x / self._depths[first] + y / self._depths[second]
+        seen = variances > 0
+        return bool(np.median((x - y)[seen] ** 2 / variances[seen]) < _MEDIAN_CHI_SQUARE / 4)
+
     def largest_excess(self, columns: Sequence[int]) -> float:
         """Of any of these columns against the deepest; NaN if none can be compared."""
         deepest, *others = self._by_depth(columns)

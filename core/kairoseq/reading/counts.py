@@ -8,15 +8,19 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import pandas as pd
 
-from kairoseq.errors import InputError, listing
+from kairoseq.errors import Choice, InputError, listing
 from kairoseq.progress import Progress, Stage
 from kairoseq.reading import frames
+from kairoseq.reading.annotated import is_anndata, open_annotated
 from kairoseq.reading.count_table import CountColumn, CountTable
 from kairoseq.reading.folders import file_labels, files_in, sample_names
+from kairoseq.reading.gene_knowledge import set_aside_annotation
+from kairoseq.reading.id_column import ids_beside_files
 from kairoseq.reading.limits import check_size
 from kairoseq.reading.matrix import STAR, read_matrix
 from kairoseq.reading.merging import merge, misfits
-from kairoseq.reading.refusal import refusal
+from kairoseq.reading.refusal import once, refusal
+from kairoseq.reading.selection import select_rows
 from kairoseq.reading.sheet import PathLike, Sheet
 from kairoseq.reading.text import HDF5, InputFile
 from kairoseq.reading.tools import pick_counts, pick_strand
@@ -45,36 +49,53 @@ def read_counts(
     Only what is unreadable is refused here. `join` judges the values that an analysis uses.
     """
     if isinstance(counts, pd.DataFrame):
-        return frames.from_frame(counts)
-    if hasattr(counts, "obs") and hasattr(counts, "layers"):
-        return frames.from_anndata(counts, values_are_counts)
-    given = _paths(counts, sheet)
+        return frames.from_frame(counts, settings.gene_id_column)
+    if is_anndata(counts):
+        return _read_annotated(counts, settings, values_are_counts)
+    given = _paths(counts)
+    absent: dict[str, str] = {}
+    by_sheet = not given
+    if by_sheet:
+        given, absent = _named_in(sheet, settings)
     excluded = {path.resolve() for path in (settings.tx2gene, sheet and sheet.path) if path}
     named = {path for path in given if not os.path.isdir(path)}  # noqa: PTH112 (never raises)
     by_transcript = settings.tx2gene is not None
     found = (files_in(path, by_transcript, excluded) for path in given if path not in named)
     paths = sorted(named.union(*found))  # so that the order of the arguments changes nothing
     check_size(_SEVERAL, 0, len(paths))
+    paths, annotation = set_aside_annotation(paths, settings)
     with progress.stage("Reading counts", _STEPS * len(paths)) as stage:
-        return _read_files(paths, named, settings, values_are_counts, stage)
+        # A file that the sheet names is missed only by an analysis that uses its row.
+        table = _read_files(paths, set() if by_sheet else named, settings, values_are_counts, stage)
+    unread = (CountColumn(cell, cell, (cell,), (problem,)) for cell, problem in absent.items())
+    return replace(table, unread=(*table.unread, *unread), annotation=annotation)
 
 
-def _paths(counts: Any, sheet: Sheet | None) -> list[Path]:
+def _paths(counts: Any) -> list[Path]:
     several = isinstance(counts, Iterable) and not isinstance(counts, str)
     items = list(counts) if several else [counts] if counts else []
     if not all(isinstance(item, str | os.PathLike) for item in items):
         raise InputError(
             "Counts must be paths, a data frame of genes × samples, or an AnnData.", source="counts"
         )
-    if items:
-        return [Path(item) for item in items]
+    return [Path(item) for item in items]
+
+
+def _named_in(sheet: Sheet | None, settings: StudySettings) -> tuple[list[Path], dict[str, str]]:
+    """The files of the chosen rows, and what to say of each cell that names none."""
     if sheet is None or sheet.file_column is None:
         raise InputError(
             "No counts were given. Give a count matrix, per-sample files or their folder, or name "
             "each sample's file in a 'file' column of the sample sheet.",
             source="counts",
         )
-    return sheet.files()
+    ids = (
+        sheet.column(settings.sample_column) if settings.sample_column else ids_beside_files(sheet)
+    )
+    sheet, _ = select_rows(sheet, settings, ids)
+    absent = sheet.missing_files()
+    present = [sheet.locate(cell) for cell in sheet.table[sheet.file_column] if cell not in absent]
+    return present or sheet.files(), absent
 
 
 def _read_files(
@@ -88,6 +109,7 @@ def _read_files(
     labels = dict(zip(file_labels(paths), paths, strict=True))
     tables: list[CountTable] = []
     failures: dict[str, tuple[str, ...]] = {}
+    choices: tuple[Choice, ...] = ()
     samples = 0
     for number, (label, path) in enumerate(labels.items()):
 
@@ -96,10 +118,10 @@ def _read_files(
 
         try:
             table = _read_file(
-                InputFile(path, "counts", label), gene_map, values_are_counts, report
+                InputFile(path, "counts", label), gene_map, settings, values_are_counts, report
             )
         except InputError as error:
-            failures[label] = error.problems
+            failures[label], choices = error.problems, error.choices
             continue
         if tables and table.genes.equals(tables[-1].genes):
             table = replace(table, genes=tables[-1].genes)  # one copy serves thousands of files
@@ -116,7 +138,7 @@ def _read_files(
         p for label in failures if not tables or labels[label] in named for p in failures[label]
     ]
     if fatal:
-        raise refusal(fatal, "counts")
+        raise refusal(once(fatal), "counts", choices)
 
     names = dict(zip(labels, sample_names(paths), strict=True))
     tables = [
@@ -143,12 +165,19 @@ def _read_files(
 def _read_file(
     file: InputFile,
     gene_map: GeneMap | None,
+    settings: StudySettings,
     values_are_counts: bool,
     report: Callable[[float], None],
 ) -> CountTable:
     if file.magic == HDF5:
-        return frames.from_h5ad(file, values_are_counts)
-    return pick_counts(read_matrix(file, report), gene_map)
+        table = _read_annotated(file, settings, values_are_counts)
+        return replace(table, checksums=file.checksum())
+    return pick_counts(read_matrix(file, report, settings.gene_id_column), gene_map)
+
+
+def _read_annotated(data: Any, settings: StudySettings, values_are_counts: bool) -> CountTable:
+    with open_annotated(data, settings, values_are_counts) as annotated:
+        return annotated.as_samples()
 
 
 def _named_by_file(table: CountTable, name: str, path: Path) -> CountTable:

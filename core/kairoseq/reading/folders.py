@@ -7,14 +7,16 @@ from pathlib import Path
 from kairoseq.errors import InputError
 from kairoseq.reading.limits import check_size
 from kairoseq.reading.names import stems
+from kairoseq.reading.text import InputFile
 
 _TRANSCRIPT_FILES = r"quant\.sf|abundance\.tsv|.*\.isoforms\.results"
 _GENE_FILES = r"quant\.genes\.sf|.*\.genes\.results"
 _STAR_FILES = r".*ReadsPerGene\.out\.tab"
 _BY_PRODUCTS = re.compile(
-    r"(^[.~].*|.*\.(summary|log|json|html|pdf|png|md|toml|h5|[bs]am|cram|bai|gtf|fastq|fq)(\.gz)?)",
+    r"(^[.~].*|.*\.(summary|log|json|html|pdf|png|md|toml|h5|bai|gtf)(\.gz)?)",
     re.IGNORECASE,
 )
+_READS = re.compile(r".*\.(fastq|fq|[bs]am|cram)(\.gz)?", re.IGNORECASE)
 _GENERIC_STEMS = ("", "quant", "abundance", "counts", "count")
 
 
@@ -31,7 +33,10 @@ def files_in(folder: Path, by_transcript: bool, excluded: set[Path]) -> list[Pat
             path
             for path in paths
             if not (
-                _BY_PRODUCTS.fullmatch(path.name) or path.is_dir() or path.resolve() in excluded
+                _BY_PRODUCTS.fullmatch(path.name)
+                or path.is_dir()
+                or path.resolve() in excluded
+                or holds_reads(path)
             )
         ]
 
@@ -46,6 +51,20 @@ def files_in(folder: Path, by_transcript: bool, excluded: set[Path]) -> list[Pat
         raise InputError(f"{folder} holds no count files. Check the path.", source="counts")
     check_size(str(folder), 0, len(found))
     return found
+
+
+def names_reads(name: str) -> bool:
+    return bool(_READS.fullmatch(name))
+
+
+def holds_reads(path: Path) -> bool:
+    """Galaxy names a sample's counts after its reads, so `x.bam` may well be a table."""
+    if not names_reads(path.name):
+        return False
+    try:
+        return next(InputFile(path, "counts").line_batches(), [])[0].startswith("@")
+    except (InputError, IndexError):
+        return True
 
 
 def sample_names(paths: list[Path]) -> list[str]:

@@ -62,10 +62,17 @@ def find_id_columns(
             choices=[Choice(name, {"sample_column": name}) for name in (key, *rivals)],
         )
     if key == files:
-        return IdColumns(named or (first if table[first].is_unique else key), key)
+        return IdColumns(given or ids_beside_files(sheet), key)
     if not given and _may_number_rows(table, key):
         raise _matched_by_numbers(counts, sheet, key, named)
     return IdColumns(key, key)
+
+
+def ids_beside_files(sheet: Sheet) -> str:
+    """A sheet that names files has its ids in a column named so, or else in its first."""
+    table, first = sheet.table, sheet.table.columns[0]
+    unnamed = first if table[first].is_unique else sheet.file_column
+    return str(next(filter(names_samples, table.columns), unnamed))
 
 
 def _may_number_rows(table: pd.DataFrame, key: str) -> bool:

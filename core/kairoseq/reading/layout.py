@@ -5,13 +5,14 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 from statistics import median_low
 
 from kairoseq.reading.cells import is_number
 from kairoseq.reading.text import InputFile
 
-_HEAD = 60  # lines that are enough to tell the layout
+HEAD = 60  # lines that are enough to tell the layout
+GCT_VERSIONS = ("#1.2", "#1.3")
 _BLANK = ' \t,;"\xa0'
 
 Line = tuple[int, str]  # the row number that an editor shows, and the text
@@ -28,15 +29,27 @@ class Table:
 def open_table(file: InputFile) -> Table:
     numbered = enumerate(chain.from_iterable(file.line_batches()), start=1)
     lines: Iterator[Line] = (line for line in numbered if line[1].strip(_BLANK))
-    first = list(islice(lines, _HEAD))
+    first = list(islice(lines, HEAD))
     if not first:
         raise file.error("is empty. Export or copy it again.")
+    if first[0][1].lstrip('"').startswith("!Series_"):
+        return _series_matrix(chain(first, lines))
     separator = _separator([text for _, text in first])
     lines = _whole_rows(chain(first, lines), separator, file)
-    first = list(islice(lines, _HEAD))
+    first = list(islice(lines, HEAD))
     rows = [split(text, separator) for _, text in first]
     start = _first_row(rows)
     return Table(separator, rows[:start], rows[start:], chain(first[start:], lines))
+
+
+def _series_matrix(lines: Iterator[Line]) -> Table:
+    """GEO describes the samples in rows that begin with `!`, above its table of values."""
+    above = list(takewhile(lambda line: "!series_matrix_table_begin" not in line[1], lines))
+    separator = _separator([text for _, text in above if "!Sample_" in text] or [""])
+    lines = (line for line in lines if "!series_matrix_table_end" not in line[1])
+    first = list(islice(lines, HEAD))
+    preamble, head = ([split(text, separator) for _, text in part] for part in (above, first))
+    return Table(separator, preamble, head or [["ID_REF"]], chain(first, lines))
 
 
 def split(line: str, separator: str) -> list[str]:
@@ -60,7 +73,7 @@ def _whole_rows(lines: Iterator[Line], separator: str, file: InputFile) -> Itera
 
     for number, text in lines:
         if '"' in text and quote_is_open(text):
-            for _, more in islice(lines, _HEAD):
+            for _, more in islice(lines, HEAD):
                 text += " " + more
                 if not quote_is_open(text):
                     break
@@ -97,13 +110,17 @@ def _separator(lines: list[str]) -> str:
 
 def _first_row(rows: list[list[str]]) -> int:
     """Titles and comments fill fewer cells than the rows of a table do."""
+    if rows[0][0] in GCT_VERSIONS and len(rows) > 2:
+        return 2
     filled = [sum(map(bool, row)) for row in rows]
     typical = median_low(filled[len(rows) // 2 :])
     start = next(place for place, cells in enumerate(filled) if cells >= typical)
     # The header itself may have gaps, such as an empty corner.
     while start and _holds_data(rows[start], rows[start + 1 :]):
         above = rows[start - 1]
-        cornered = not above[0] and filled[start - 1] == typical - 1
+        # htseq-count names none of the columns that describe a gene.
+        names = trimmed(above)[-filled[start - 1] :]
+        cornered = not above[0] and all(names) and len(trimmed(above)) == len(trimmed(rows[start]))
         if 2 * filled[start - 1] <= typical and not cornered:
             break
         start -= 1

@@ -9,7 +9,7 @@ from kairoseq.errors import InputError, listing
 from kairoseq.reading.count_table import CountTable
 from kairoseq.reading.id_column import IdColumns, names_samples
 from kairoseq.reading.name_index import NameIndex
-from kairoseq.reading.refusal import lowered
+from kairoseq.reading.refusal import lowered, once
 from kairoseq.reading.sheet import Sheet
 from kairoseq.reading.variables import place, rows_text
 
@@ -43,11 +43,10 @@ def match_samples(
         raise not_sample_ids(counts, sheet, names.key)
     problems = _id_problems(sheet, names, bool(spare))
     problems += _without_counts(counts, sheet, names, found, list(spare.values()))
-    problems += _shared_counts(counts, sheet, names.ids, found)
+    problems += once(_shared_counts(counts, sheet, names.ids, found))
     readable = len(counts.columns)
-    problems += [
-        p for ns in found.values() for n in ns if n >= readable for p in columns[n].problems
-    ]
+    unread = (columns[n] for numbers in found.values() for n in numbers if n >= readable)
+    problems += once(problem for column in unread for problem in column.problems)
     used = {row: sorted(ns) for row, ns in found.items() if ns and max(ns) < readable}
 
     notes = []

@@ -1,29 +1,37 @@
 """Read one file of genes in rows: a count matrix, or the output of a counting tool."""
 
 from collections.abc import Callable
-from itertools import islice
+from itertools import chain, islice
 from statistics import median_low
+from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
+from kairoseq.arrays import Floats, Mask
 from kairoseq.errors import InputError, listing
 from kairoseq.reading import limits
 from kairoseq.reading.cells import is_missing, is_number
 from kairoseq.reading.count_table import CountColumn, CountTable
+from kairoseq.reading.geo import series_samples
 from kairoseq.reading.header import (
     Roles,
     assign_roles,
-    counts_upwards,
+    find_gene_ids,
     gene_frame,
     holds_text,
     names_genes,
 )
-from kairoseq.reading.layout import Line, Table, open_table, split, trimmed
+from kairoseq.reading.layout import GCT_VERSIONS, HEAD, Line, Table, open_table, split, trimmed
+from kairoseq.reading.names import stems
+from kairoseq.reading.refusal import once
+from kairoseq.reading.sheet import sheet_from_frame
 from kairoseq.reading.text import InputFile
 from kairoseq.reading.values import MatrixParser, describe_faults
 
 MATRIX, STAR = "count matrix", "STAR gene counts"
 STRANDS = ("unstranded", "forward", "reverse")
+_GDC_STRANDS = ("unstranded", "stranded_first", "stranded_second")
 _STAR_ROWS = frozenset(["N_unmapped", "N_multimapping", "N_noFeature", "N_ambiguous"])
 _HTSEQ_ROWS = frozenset(
     prefix + name
@@ -33,23 +41,31 @@ _HTSEQ_ROWS = frozenset(
 _TOTALS = ("total", "totals", "grand total", "sum")
 
 
-def read_matrix(file: InputFile, report: Callable[[float], None]) -> CountTable:
+def read_matrix(
+    file: InputFile, report: Callable[[float], None], id_column: str | None = None
+) -> CountTable:
     table = open_table(file)
-    names, has_header = _column_names(table.head)
-    roles = _roles(file, names, table.head[has_header:])
+    names, has_header = _column_names(table.head, file.path.name)
+    gct = _gct_shape(table)
+    # GCT 1.3 describes the samples in rows between the header and the genes.
+    above = list(islice(table.lines, has_header + gct.sample_rows))
+    head = list(islice(table.lines, HEAD))
+    rows = [split(text, table.separator) for _, text in head]
+    roles = _roles(file, names, rows, id_column, range(gct.gene_columns))
     samples = len(roles.values)
     limits.check_size(file.label, 0, samples)
     most = min(limits.MAX_ROWS, limits.MAX_VALUES // samples) + 1
-    lines = list(islice(table.lines, has_header, has_header + most))
+    lines = list(islice(chain(head, table.lines), most))
     limits.check_size(file.label, len(lines), samples)
 
     parser = MatrixParser(lines, table.separator, len(names), roles)
     parser.parse(report)
     genes = gene_frame([names[place] for place in parser.text], list(parser.text.values()))
     ids, values = genes["gene_id"], parser.values
-    problems = _structural_problems(file.label, table, len(names), lines, parser)
+    problems = _structural_problems(file.label, gct.genes, len(names), lines, parser)
     summary = ids.isin(_STAR_ROWS | _HTSEQ_ROWS).to_numpy(copy=True)
-    summary[-1] |= ids.iloc[-1].casefold().rstrip(":") in _TOTALS
+    for row in (0, -1):
+        summary[row] |= _is_total(ids.iloc[row], values, row, summary)
     notes = list(file.notes)
     if summary.any():
         notes.append(f"Left out summary rows, which are not genes: {listing(ids[summary])}.")
@@ -77,20 +93,56 @@ def read_matrix(file: InputFile, report: Callable[[float], None]) -> CountTable:
         )
     )
     if problems:
-        problems += [problem for c in columns for problem in c.problems + c.count_problems][:10]
+        problems += once(p for column in columns for p in column.problems + column.count_problems)
         raise InputError(*problems, source="counts")
-    kind = STAR if tuple(value_names) == STRANDS else MATRIX
-    return CountTable(values, genes, columns, kind, file.label, tuple(notes), file.checksum())
+    kind = MATRIX
+    if tuple(value_names) == STRANDS or tuple(value_names[:3]) == _GDC_STRANDS:
+        kind, values, columns = STAR, values[:, :3], columns[:3]
+    described = series_samples(table.preamble)
+    if gct.sample_rows:
+        cells = [split(text, table.separator) + [""] * len(names) for _, text in above]
+        described = pd.DataFrame({row[0]: [row[n] for n in roles.values] for row in cells})
+    sheet = None if described is None else sheet_from_frame(described, file.label)
+    return CountTable(
+        values, genes, columns, kind, file.label, tuple(notes), file.checksum(), sheet=sheet
+    )
 
 
-def _column_names(head: list[list[str]]) -> tuple[list[str], bool]:
+class _Gct(NamedTuple):
+    genes: int | None = None
+    gene_columns: int = 0
+    sample_rows: int = 0
+
+
+def _gct_shape(table: Table) -> _Gct:
+    if len(table.preamble) != 2 or table.preamble[0][0] not in GCT_VERSIONS:
+        return _Gct()
+    sizes = [int(size) for cell in table.preamble[1] for size in cell.split() if size.isdecimal()]
+    match sizes:
+        case [genes, _, gene_columns, sample_rows]:
+            return _Gct(genes, 1 + gene_columns, sample_rows)
+        case [genes, *_]:
+            return _Gct(genes)
+    return _Gct()
+
+
+def _is_total(name: str, values: Floats, row: int, summary: Mask) -> bool:
+    """A total may be named in any language, and may count genes that were filtered out since."""
+    if name.casefold().rstrip(":") in _TOTALS:
+        return not (values[row] < np.fmax.reduce(values[~summary], initial=0)).any()
+    if len(values) < 20 or not values[row, 0] > 0 or 2 * values[row, 0] != values[:, 0].sum():
+        return False
+    return bool(np.allclose(2 * values[row], values.sum(axis=0)))
+
+
+def _column_names(head: list[list[str]], file_name: str) -> tuple[list[str], bool]:
     """A name for each cell of a row, and whether the first row gave them."""
     first = trimmed(head[0])
     rows = head[1:] or head
     width = median_low(len(trimmed(row)) for row in rows)
-    numbers = all(is_number(cell) or is_missing(cell) for cell in first[1:])
-    if len(first) == width == 2 and numbers and first[0] and not names_genes(first[0]):
-        return ["gene_id", ""], False
+    if len(first) == width > 1 and _is_a_gene(first, rows, file_name):
+        attributes = ["gene_name", *["annotation"] * width][: width - 2]
+        return ["gene_id", *attributes, ""], False
     if width == 4 and first[0] in _STAR_ROWS:
         return ["gene_id", *STRANDS], False
     if len(first) == width - 1 and first[0]:
@@ -98,19 +150,44 @@ def _column_names(head: list[list[str]]) -> tuple[list[str], bool]:
         second, last = ([row[n] for row in rows if len(row) >= width] for n in (1, width - 1))
         if not holds_text(last) and (holds_text(second) or not names_genes(first[0])):
             return ["", *first], True
+    # htseq-count leaves the ids and their attribute unnamed.
+    if len(first) > 2 and not any(first[:2]) and rows[0][0] and holds_text(rows[-1][1:2]):
+        return ["", "gene_name", *head[0][2:]], True
     return head[0], True
 
 
-def _roles(file: InputFile, names: list[str], rows: list[list[str]]) -> Roles:
+def _is_a_gene(first: list[str], rows: list[list[str]], file_name: str) -> bool:
+    """One sample's file may have no header: an id, perhaps some words, and the count."""
+    count = first[-1]
+    named_by_number = len(count) > 2 and count in stems(file_name)
+    if not first[0] or names_genes(first[0]) or named_by_number:
+        return False
+    between = ([row[n] for row in rows if n < len(row)] for n in range(1, len(first) - 1))
+    words = all(holds_text(cells) or not any(cells) for cells in between)
+    return words and (is_number(count) or is_missing(count))
+
+
+def _roles(
+    file: InputFile,
+    names: list[str],
+    rows: list[list[str]],
+    id_column: str | None,
+    stated: range,
+) -> Roles:
     if not rows:
         raise file.error("has no genes below its header. Check that it is the whole count table.")
     limits.check_size(file.label, 0, len(names) // 2)  # spares a transposed file the work below
     cells = [[row[place] for row in rows if place < len(row)] for place in range(len(names))]
     present = [place for place, name in enumerate(names) if name or any(cells[place])]
+    if id_column:  # its number counts the empty columns too
+        ids = find_gene_ids(id_column, names, file.label)
+        present = sorted({*present, ids})
     roles = assign_roles(
         [names[place] for place in present],
-        [holds_text(cells[place]) for place in present],
-        counts_upwards(cells[present[0]]),
+        [cells[place] for place in present],
+        file.label,
+        present.index(ids) if id_column else None,
+        stated,
     )
     if not roles.values:
         raise file.error(
@@ -121,7 +198,7 @@ def _roles(file: InputFile, names: list[str], rows: list[list[str]]) -> Roles:
 
 
 def _structural_problems(
-    label: str, table: Table, width: int, lines: list[Line], parser: MatrixParser
+    label: str, stated: int | None, width: int, lines: list[Line], parser: MatrixParser
 ) -> list[str]:
     problems = []
     if parser.ragged:
@@ -138,10 +215,9 @@ def _structural_problems(
             f"{label}, row {comma[0]}: the comma in '{comma[1]}' could mark decimals or thousands. "
             "Save the numbers without thousands separators, and with one kind of decimal mark."
         )
-    match table.preamble:
-        case [["#1.2", *_], [stated, *_]] if stated.isdecimal() and int(stated) != len(lines):
-            problems.append(
-                f"{label}, row 2: the GCT file states {stated} genes but has {len(lines)}. If it "
-                "is truncated, copy it again; if you removed genes, correct that number."
-            )
+    if stated not in (None, len(lines)):
+        problems.append(
+            f"{label}, row 2: the GCT file states {stated} genes but has {len(lines)}. If it is "
+            "truncated, copy it again; if you removed genes, correct that number."
+        )
     return problems

@@ -16,7 +16,7 @@ def misfits(tables: list[CountTable]) -> dict[str, str]:
     # The sum of the ids' hashes stands for the genes, whatever their order.
     prints = [(table.kind, sum(map(hash, table.genes["gene_id"]))) for table in tables]
     votes = Counter(prints)
-    best = max(range(len(tables)), key=lambda n: (votes[prints[n]], len(tables[n].genes)))
+    best = max(range(len(tables)), key=lambda n: (votes[prints[n]], *tables[n].values.shape[::-1]))
     return {
         table.source: _difference(table, tables[best])
         for table, fingerprint in zip(tables, prints, strict=True)
@@ -62,6 +62,7 @@ def merge(tables: list[CountTable], source: str) -> CountTable:
         values=np.hstack([table.values[order] for table, order in pairs]),
         columns=tuple(column for table in tables for column in table.columns),
         source=source,
+        sheet=None,
         notes=tuple(dict.fromkeys(note for table in tables for note in table.notes)),
         checksums={name: digest for table in tables for name, digest in table.checksums.items()},
         abundance=abundance,

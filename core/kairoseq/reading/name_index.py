@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
 from kairoseq.reading.count_table import CountColumn
+from kairoseq.reading.folders import names_reads
 from kairoseq.reading.names import path_parts, signs_agree, stems, unmangled
 
 LANE = re.compile(r"_L00\d(_R1)?(_001)?$")  # as Illumina's software names a lane's files
@@ -54,7 +55,8 @@ def _accession(name: str) -> list[str]:
 
 
 def _without_lane(name: str) -> list[str]:
-    bare = LANE.sub("", stems(name)[-1])
+    mate = r"_R1(_001)?$|_1$" if names_reads(name) else r"_R1_001$"
+    bare = re.sub(mate, "", LANE.sub("", stems(name)[-1]))
     return [bare, re.sub(r"_S\d+$", "", bare)]
 
 

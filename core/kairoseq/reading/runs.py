@@ -28,7 +28,7 @@ Sets = list[list[int]]
 
 def design_columns(columns: Columns) -> list[str]:
     """The columns in which the runs of one sample cannot differ."""
-    names = (columns.subject, columns.time, columns.group, *columns.series)
+    names = (columns.subject, columns.time, *columns.group_columns, *columns.series)
     return list(dict.fromkeys(filter(None, names)))
 
 
@@ -109,17 +109,20 @@ class Runs:
                 one_library = stated and comparable
             else:
                 one_library = excess <= LOOSE or (stated and self._noise.stand_apart(members))
-            if not one_library:
-                problems.append((rows, names, np.isnan(excess)))
+            if np.isnan(excess) and not one_library:
+                problems.append((rows, names, "Nothing shows that they are"))
+            elif not one_library:
+                problems.append((rows, names, "They differ too much to be"))
+            elif not np.isnan(excess) and self._noise.are_copies(*members[:2]):
+                problems.append((rows, names, "They are copies, not"))
         if problems:
-            rows, names, unknown = problems[0]
+            rows, names, why = problems[0]
             more = f", as do {len(problems) - 1:,} more samples" if len(problems) > 1 else ""
-            why = "Nothing shows that they are" if unknown else "They differ too much to be"
             raise refusal(
                 [
                     f"{self.source}, row {rows.index[0]}: the sample '{rows.iloc[0]}' matches more "
                     f"than one count column ({listing(names, 4)}){more}. {why} runs of one "
-                    "library. Give each column its own name, and a row with that id in the sheet."
+                    "library. Remove any duplicate; give each of the others its own name and row."
                 ],
                 "samples",
             )

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -11,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from kairoseq.arrays import Mask
-from kairoseq.dataset import find_column
+from kairoseq.dataset import find_column, folded
 from kairoseq.errors import Choice, InputError, listing, suggestion
 from kairoseq.reading.cells import as_text, is_missing
 from kairoseq.reading.sheet import Sheet
@@ -137,8 +136,7 @@ def _excluded(typed: str, sheet: Sheet, settings: StudySettings, ids: str) -> Ma
 def _check_one_group(
     typed: str, sheet: Sheet, settings: StudySettings, rows: Mask, ids: str
 ) -> None:
-    groups = [settings.group] if isinstance(settings.group, str) else settings.group or ()
-    if any(len(levels_of(sheet.table[sheet.column(name)][rows])) > 1 for name in groups):
+    if any(len(levels_of(sheet.table[sheet.column(name)][rows])) > 1 for name in settings.group):
         raise InputError(
             f"--exclude: several groups have a subject '{typed}'. Name the samples to leave out, "
             f"from among {listing(sheet.table[ids][rows], 30)}."
@@ -158,6 +156,6 @@ def _rows(cells: pd.Series, value: str) -> Mask:
 
 
 def _folded(cell: str) -> str:
-    text = " ".join(unicodedata.normalize("NFKC", cell).casefold().split())
+    text = folded(cell)
     whole, point, decimals = text.partition(".")
     return whole if point and whole.lstrip("-").isdecimal() and not decimals.strip("0") else text

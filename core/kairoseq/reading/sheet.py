@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -15,14 +15,15 @@ from kairoseq.dataset import find_column
 from kairoseq.errors import InputError
 from kairoseq.reading import limits
 from kairoseq.reading.cells import as_text, header_key
+from kairoseq.reading.folders import holds_reads, names_reads
+from kairoseq.reading.geo import series_samples
 from kairoseq.reading.layout import open_table, split, trimmed
-from kairoseq.reading.refusal import refusal
+from kairoseq.reading.refusal import once, refusal
 from kairoseq.reading.text import InputFile
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
 _FILE_HEADER = re.compile(r"(counts?|quant)?(files?|filenames?|path|filepath)|counts|quant")
-_READS = re.compile(r"\.(fastq|fq|bam|sam|cram)(\.gz)?$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -45,27 +46,32 @@ class Sheet:
 
         def evidence(name: str) -> tuple[bool, bool]:
             cells = [cell for cell in self.table[name].head(3) if cell]
-            if not cells or any(map(_READS.search, cells)):
+            paths = [path for path in map(self.locate, cells) if os.path.exists(path)]  # noqa: PTH110
+            exists = bool(paths)
+            if not cells or any(map(holds_reads, paths)) or (names_reads(cells[0]) and not exists):
                 return False, False
-            exists = any(os.path.exists(self._locate(cell)) for cell in cells)  # noqa: PTH110
             return exists, bool(_FILE_HEADER.fullmatch(header_key(name)))
 
         best = max(self.table.columns, key=evidence)
         return best if any(evidence(best)) else None
 
     def files(self) -> list[Path]:
-        cells = self.table[self.file_column]
-        problems = [
-            f"{self.source}, row {row}, column '{cells.name}': there is no file '{cell}'. Give its "
-            "path from the sheet's folder."
-            for row, cell in cells.items()
-            if not (cell and os.path.exists(self._locate(cell)))  # noqa: PTH110 (never raises)
-        ]
-        if problems:
-            raise refusal(problems, "samples")
-        return [self._locate(cell) for cell in cells]
+        """Each row's count file."""
+        if problems := self.missing_files():
+            raise refusal(once(problems.values()), "samples")
+        return [self.locate(cell) for cell in self.table[self.file_column]]
 
-    def _locate(self, cell: str) -> Path:
+    def missing_files(self) -> dict[str, str]:
+        """What to say of each cell that names no file."""
+        cells = self.table[self.file_column]
+        return {
+            cell: f"{self.source}, row {row}, column '{cells.name}': there is no file '{cell}'. "
+            "Give its path from the sheet's folder."
+            for row, cell in cells.items()
+            if not (cell and os.path.exists(self.locate(cell)))  # noqa: PTH110 (never raises)
+        }
+
+    def locate(self, cell: str) -> Path:
         path = Path(cell.replace("\\", "/"))
         return self.path.parent / path if self.path else path
 
@@ -82,6 +88,10 @@ def read_sheet(samples: SheetInput) -> Sheet:
         raise InputError("The sample sheet must be a path or a data frame.", source="samples")
     file = InputFile(Path(samples), "samples")
     table = open_table(file)
+    if (series := series_samples(table.preamble)) is not None:
+        return replace(
+            sheet_from_frame(series, file.label), path=file.path, checksums=file.checksum()
+        )
     width = len(table.head[0])
     lines = list(islice(table.lines, min(limits.MAX_SAMPLES, limits.MAX_SHEET_CELLS // width) + 2))
     _check_size(file.label, len(lines) - 1, width)

@@ -7,46 +7,59 @@ import pandas as pd
 
 from kairoseq.arrays import Floats
 from kairoseq.dataset import Columns
-from kairoseq.errors import listing
+from kairoseq.errors import Choice, listing
+from kairoseq.reading.cells import as_text, header_key
 from kairoseq.reading.count_table import CountTable
-from kairoseq.reading.scale import scale_problem
+from kairoseq.reading.refusal import once
+from kairoseq.reading.scale import not_counts, not_logarithms
 
 _LARGEST_COUNT = 1e12
 _DATE_FOR_A_GENE = re.compile(r"\d{1,2}-(Mar|Sep|Dec|Oct)|\d{4}-\d\d-\d\d")
 
 
 def value_problems(
-    counts: CountTable,
-    used: list[int],
-    values: Floats,
-    values_are_counts: bool,
-    prenormalised: bool,
-) -> list[str]:
+    counts: CountTable, used: list[int], values: Floats, values_are_counts: bool, any_scale: bool
+) -> tuple[list[str], tuple[Choice, ...]]:
     if not used:
-        return []
+        return [], ()
     columns = [counts.columns[number] for number in used]
     problems = [problem for column in columns for problem in column.problems]
-    if not values_are_counts:
-        return problems + [
-            f"{column.source}: the sample '{column.name}' has no values. Remove it from the sheet."
-            for column in (columns[n] for n in np.flatnonzero(np.isnan(values).all(axis=0)))
-        ]
     totals = values.sum(axis=0)
     if np.isnan(totals).any():
         totals = np.nansum(values, axis=0)
-    # The files of a counting tool say what their columns are.
-    if not (prenormalised or counts.kind.endswith("estimates")) and (
-        problem := scale_problem(values, totals, counts.source)
-    ):
-        return [*problems, problem]
-    for column, total in zip(columns, totals, strict=True):
-        problems += column.count_problems
+    if any_scale or (values_are_counts and counts.kind.endswith("estimates")):
+        wrong = None  # the files of a counting tool say what their columns are
+    elif values_are_counts:
+        wrong = not_counts(values, totals, counts.source)
+    else:
+        wrong = not_logarithms(values, counts.source)
+    if wrong:
+        return [*once(problems), wrong.problem], wrong.choices
+    for place, (column, total) in enumerate(zip(columns, totals, strict=True)):
         sample = f"{column.source}: the sample '{column.name}'"
-        if total == 0 and not column.count_problems:
-            problems.append(f"{sample} has no reads. Remove it from the sample sheet.")
+        if not values_are_counts:
+            if total == 0 and np.isnan(values[:, place]).all():
+                problems.append(f"{sample} has no values. Leave it out with --exclude.")
+        elif column.count_problems:
+            problems += column.count_problems
+        elif total == 0:
+            problems.append(f"{sample} has no reads. Leave it out with --exclude.")
         elif total > _LARGEST_COUNT:
             problems.append(f"{sample} has {total:.3g} reads, which cannot be. Check its counts.")
-    return problems
+    return once(problems), ()
+
+
+def rows_that_describe_samples(values: Floats, ids: pd.Series, table: pd.DataFrame) -> list[str]:
+    """Rows of the counts that repeat a column of the sheet, such as the times below the header."""
+    ends = sorted({*range(len(ids))[:10], *range(len(ids))[-10:]})
+    names = {header_key(name): name for name in table.columns}
+    return [
+        f"The row '{ids.iat[row]}' of the counts is no gene: it repeats the sheet's column "
+        f"'{name}'. Remove the row."
+        for row in ends
+        if (name := names.get(header_key(ids.iat[row])))
+        and table[name].tolist() == [as_text(value) for value in values[row]]
+    ]
 
 
 def cautions(

@@ -11,6 +11,7 @@ from kairoseq.errors import InputError, Source
 from kairoseq.progress import Progress
 from kairoseq.reading.count_table import CountTable
 from kairoseq.reading.counts import CountsInput, read_counts
+from kairoseq.reading.gene_knowledge import with_gene_knowledge
 from kairoseq.reading.id_column import find_id_columns
 from kairoseq.reading.matching import match_samples, not_sample_ids
 from kairoseq.reading.name_index import NameIndex
@@ -19,7 +20,7 @@ from kairoseq.reading.roles import ColumnFinder
 from kairoseq.reading.runs import Runs, disagreements, joined_rows
 from kairoseq.reading.selection import select_rows
 from kairoseq.reading.sheet import Sheet, SheetInput, read_sheet
-from kairoseq.reading.soundness import cautions, value_problems
+from kairoseq.reading.soundness import cautions, rows_that_describe_samples, value_problems
 from kairoseq.reading.tidying import tidy_sheet
 from kairoseq.reading.transcripts import length_scaled
 from kairoseq.settings import ProfileSettings, StudySettings
@@ -82,19 +83,21 @@ def join(
             rows_of.setdefault(number, []).append(position)
     used = list(rows_of)
     values = _select(counts.values, used)
-    # maSigPro has no offsets, so its users bring counts that are normalised already.
-    prenormalised = (
+    # maSigPro has no offsets, so its users bring values that are normalised already.
+    any_scale = (
         isinstance(settings, ProfileSettings)
         and settings.method == "masigpro"
-        and settings.normalise == "none"
+        and (settings.normalise == "none" or not values_are_counts)
     )
-    are_reads = values_are_counts and not prenormalised
+    are_reads = values_are_counts and not any_scale
     if runs_by not in (None, names.ids) and not are_reads:
         problems.append("--sum-runs-by adds up reads, not normalised values. Leave it out.")
-    count_problems = value_problems(counts, used, values, values_are_counts, prenormalised)
+    count_problems, choices = value_problems(counts, used, values, values_are_counts, any_scale)
+    firsts = chosen.table.iloc[[rows[0] for rows in rows_of.values()]]
+    count_problems += rows_that_describe_samples(values, counts.genes["gene_id"], firsts)
     if problems or count_problems:
         source: Source = "samples" if problems else "counts"
-        raise refusal(problems + count_problems, source, tidied.choices)
+        raise refusal(problems + count_problems, source, [*tidied.choices, *choices])
     if counts.abundance:
         # In the files' order, so that not even rounding depends on the order of the sheet.
         ordered = sorted(used)
@@ -120,6 +123,7 @@ def join(
     )
     runs = Runs(study, names.ids, [counts.columns[number].name for number in used], sheet.source)
     study = runs.added_up(runs_by, by_evidence=are_reads)
+    study = with_gene_knowledge(study, settings, counts.annotation)
     return replace(
         study, samples=study.samples.set_axis(pd.Index(study.samples[names.ids].tolist()))
     )

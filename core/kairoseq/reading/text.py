@@ -17,6 +17,8 @@ _CHUNK = 1 << 21
 class InputFile:
     """A user's file, with the name that messages give it."""
 
+    most_characters = limits.MAX_CHARACTERS
+
     def __init__(self, path: Path, source: Source, label: str | None = None) -> None:
         self.path, self.source, self.label = path, source, label or path.name
         self.notes: list[str] = []
@@ -63,9 +65,9 @@ class InputFile:
                 if "\0" in chunk:
                     raise self.error("is not a text table, or is damaged. Save it as CSV or TSV.")
                 *lines, unfinished = (unfinished + chunk).split("\n")
-                if size > limits.MAX_CHARACTERS or len(unfinished) > limits.MAX_LINE:
+                if size > self.most_characters or len(unfinished) > limits.MAX_LINE:
                     raise self.error(
-                        f"is past the limit of {limits.MAX_CHARACTERS:,} characters, or of "
+                        f"is past the limit of {self.most_characters:,} characters, or of "
                         f"{limits.MAX_LINE:,} in a line. Give only what the analysis needs."
                     )
                 yield lines

@@ -31,6 +31,16 @@ class FileSettings(Settings):
         "name the column of sample ids.",
         json_schema_extra=COLUMN,
     )
+    gene_id_column: str | None = Field(
+        None,
+        description="Column of the counts with the gene ids, by name or number. Default: the "
+        "first that holds ids.",
+    )
+    layer: str | None = Field(
+        None,
+        description="Where an AnnData has its values: X, raw or a layer's name. Default: wherever "
+        "it has counts.",
+    )
     tx2gene: Path | None = Field(
         None, description="Transcript-to-gene table, for salmon and kallisto files."
     )
