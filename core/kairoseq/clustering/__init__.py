@@ -1,5 +1,6 @@
 """Genes grouped by the shape of their profile."""
 
-from kairoseq.clustering.tables import cluster_genes, cluster_tables
+from kairoseq.clustering.differences import Differences
+from kairoseq.clustering.tables import Profiles, cluster_genes, cluster_tables
 
-__all__ = ["cluster_genes", "cluster_tables"]
+__all__ = ["Differences", "Profiles", "cluster_genes", "cluster_tables"]

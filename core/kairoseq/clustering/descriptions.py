@@ -1,5 +1,7 @@
 """A cluster's mean profile in plain words."""
 
+from collections.abc import Iterable, Mapping
+
 import numpy as np
 import pandas as pd
 
@@ -11,21 +13,26 @@ NOTICEABLE = 0.2
 MOST_MOVES = 3
 
 
-def describe_all(profiles: list[Floats], grid: pd.DataFrame) -> list[str]:
-    """Descriptions, with as much of the timing as it takes to tell them apart."""
-    plain = [describe(profile, grid) for profile in profiles]
+def describe_all(
+    profiles: list[Floats], grid: pd.DataFrame, visits: Mapping[float, str], levels: Iterable[bool]
+) -> list[str]:
+    """Descriptions, with as much of the timing as it takes to tell them apart.
+
+    `levels` says of each profile whether its groups' levels differ significantly.
+    """
+    plain = [describe(each, grid, level) for each, level in zip(profiles, levels, strict=True)]
     worded = list(plain)
     for shown in (1, 2):
         for words in {words for words in worded if worded.count(words) > 1}:
             alike = [place for place, own in enumerate(worded) if own == words]
-            details = [", ".join(_details(profiles[place], grid)[:shown]) for place in alike]
+            details = [", ".join(_details(profiles[n], grid, visits)[:shown]) for n in alike]
             if len(set(details)) > 1:
                 for place, detail in zip(alike, details, strict=True):
                     worded[place] = plain[place] + (f" ({detail})" if detail else "")
     return worded
 
 
-def describe(profile: Floats, grid: pd.DataFrame) -> str:
+def describe(profile: Floats, grid: pd.DataFrame, level: bool = True) -> str:
     """Such as "rises, then falls; higher in KO", for one value at each row of `grid`."""
     noticeable, series = _noticeable(profile), _by_group(profile, grid)
     table = pd.DataFrame(series)
@@ -40,7 +47,8 @@ def describe(profile: Floats, grid: pd.DataFrame) -> str:
         parts = list(groups_by_course)
     else:
         parts = [f"{course} in {in_words(names)}" for course, names in groups_by_course.items()]
-    return "; ".join(parts + _level(table, noticeable))
+    levels = _level(table, noticeable) if level else []
+    return "; ".join(levels if levels and len(table) == 1 else parts + levels)
 
 
 def _noticeable(profile: Floats) -> float:
@@ -55,15 +63,14 @@ def _by_group(profile: Floats, grid: pd.DataFrame) -> dict[str, pd.Series]:
     }
 
 
-def _details(profile: Floats, grid: pd.DataFrame) -> list[str]:
+def _details(profile: Floats, grid: pd.DataFrame, visits: Mapping[float, str]) -> list[str]:
     """Of the group that moves most: when it turns and where it ends, or when it is under way."""
     moving = max(_by_group(profile, grid).values(), key=lambda values: np.ptp(values.to_numpy()))
-    values, noticeable, times = moving.to_numpy(), _noticeable(profile), np.unique(grid["time"])
+    values, noticeable = moving.to_numpy(), _noticeable(profile)
 
     def when(place: np.intp) -> str:
-        if np.array_equal(times, np.arange(len(times))):  # as for visits that have only labels
-            return f"visit {moving.index[place] + 1:.0f}"
-        return f"time {moving.index[place]:.4g}"
+        label = visits[min(visits, key=lambda time: abs(time - moving.index[place]))]
+        return label if any(map(str.isalpha, label)) else f"time {label}"
 
     course = _course(values, noticeable)
     if course == "flat":
@@ -71,7 +78,7 @@ def _details(profile: Floats, grid: pd.DataFrame) -> list[str]:
     if course in ("rises", "falls"):
         done = np.abs(values - values[0]) / np.abs(values - values[0]).max()
         half, most = np.argmax(done >= 0.5), np.argmax(done >= 0.9)
-        return [f"halfway by {when(half)}", f"done by {when(most)}"]
+        return [f"halfway by {when(half)}", f"nearly all by {when(most)}"]
     peaks, dips = _prominence(values), _prominence(-values)
     event, heights = ("peak", peaks) if peaks.max() >= dips.max() else ("dip", dips)
     net = values[-1] - values[0]

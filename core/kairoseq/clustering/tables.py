@@ -1,34 +1,49 @@
 """Clusters as the result folder holds them."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 
 from kairoseq.arrays import Floats, Ints
 from kairoseq.clustering.descriptions import describe_all
+from kairoseq.clustering.differences import Differences, supported
 from kairoseq.clustering.shapes import cluster_shapes, standardise
-from kairoseq.settings import AnalysisSettings
 
 
-def cluster_genes(
-    gene_ids: pd.Series, curves_mean: Floats, grid: pd.DataFrame, settings: AnalysisSettings
-) -> dict[str, pd.DataFrame]:
-    """Cluster genes by their fitted means (genes × rows of `grid`)."""
+@dataclass(frozen=True)
+class Profiles:
+    """The genes to cluster."""
+
+    ids: pd.Series
+    fitted: Floats  # genes × rows of `grid`
+    grid: pd.DataFrame  # `group`, `time`
+    visits: Mapping[float, str]  # each visit's time and label
+    differences: Differences
+
+
+def cluster_genes(genes: Profiles, count: int | None, seed: int) -> dict[str, pd.DataFrame]:
+    """By their fitted means, so that noise between groups that do not differ parts no genes."""
+    differs = genes.differences.level | genes.differences.course
+    shapes = supported(genes.fitted, genes.grid, Differences(differs, differs))
     # Sorted by id, so that the order of the rows does not decide which genes are subsampled.
-    order = np.argsort(gene_ids.to_numpy(dtype=str), kind="stable")
+    order = np.argsort(genes.ids.to_numpy(dtype=str), kind="stable")
     labels = np.empty(len(order), dtype=np.int64)
-    labels[order] = cluster_shapes(curves_mean[order], settings.clusters, settings.seed)
-    return cluster_tables(gene_ids, labels, curves_mean, grid)
+    labels[order] = cluster_shapes(shapes[order], count, seed)
+    return cluster_tables(genes, labels)
 
 
-def cluster_tables(
-    gene_ids: pd.Series, labels: Ints, curves_mean: Floats, grid: pd.DataFrame
-) -> dict[str, pd.DataFrame]:
+def cluster_tables(genes: Profiles, labels: Ints) -> dict[str, pd.DataFrame]:
     """The tables `clusters` and `cluster_summary`, for labels from any clustering."""
-    shapes = standardise(curves_mean)
-    clusters, sizes = np.unique(labels, return_counts=True)
-    descriptions = describe_all([shapes[labels == each].mean(axis=0) for each in clusters], grid)
+    shapes, (clusters, sizes) = standardise(genes.fitted), np.unique(labels, return_counts=True)
+    members = [labels == each for each in clusters]
+    means = np.reshape([shapes[own].mean(axis=0) for own in members], (-1, len(genes.grid)))
+    differences = genes.differences.in_most_of(members)
+    means = supported(means, genes.grid, differences)
+    descriptions = describe_all(list(means), genes.grid, genes.visits, differences.level)
     return {
-        "clusters": pd.DataFrame({"gene_id": gene_ids, "cluster": labels}, index=gene_ids.index),
+        "clusters": pd.DataFrame({"gene_id": genes.ids, "cluster": labels}, index=genes.ids.index),
         "cluster_summary": pd.DataFrame(
             {
                 "cluster": clusters,

@@ -60,4 +60,4 @@ def set_scores(
 def _expression_basis(average: Floats, degree: int) -> Floats:
     """A library's faults fall unequally on weak and strong genes."""
     rank = np.searchsorted(np.sort(average), average) / len(average)
-    return np.polynomial.legendre.legvander(2 * rank - 1, degree)
+    return np.polynomial.legendre.legvander(2 * rank - 1, degree).astype(float)

@@ -35,7 +35,7 @@ def set_aside_annotation(
 
 def _unusual(paths: list[Path]) -> list[Path]:
     """Among many samples' files, only one of another size is worth opening twice."""
-    sizes = {path: os.path.getsize(path) for path in paths if os.path.isfile(path)}  # noqa: PTH
+    sizes = {path: path.stat().st_size for path in paths if os.path.isfile(path)}  # noqa: PTH113
     if len(sizes) <= _FEW_FILES:
         return list(sizes)
     usual = median(sizes.values())

@@ -1,12 +1,13 @@
 """Clusters of the significant genes, by the method and on the data that the settings name."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from kairoseq.arrays import Floats, Ints, Mask
-from kairoseq.clustering import cluster_genes, cluster_tables
+from kairoseq.clustering import Differences, Profiles, cluster_genes, cluster_tables
 from kairoseq.clustering.shapes import cluster_shapes, standardise
 from kairoseq.design.model import Design
 from kairoseq.results import Results
@@ -30,29 +31,22 @@ def clusters(analysis: Analysis, results: Results) -> Section:
 
 def _of_significant(results: Results) -> Section:
     """The genes that are significant in any joint test."""
-    ids, curves = results.normalised.iloc[:, 0], results.curves
-    found = np.zeros(len(ids), dtype=bool)
-    for question in results.tests or results.contrasts:
-        found |= ids.index.isin(results.significant_rows(question))
+    genes = _profiles(results, _significant(results, results.tests or results.contrasts))
     return Section(
         methods=f"The standardised fitted profiles of significant {results.units.feature}s "
         "formed {} by k-means.",
-        tables=cluster_genes(ids[found], curves.mean[found], curves.grid, results.settings),
+        tables=cluster_genes(genes, results.settings.clusters, results.settings.seed),
     )
 
 
 def _of_selected(analysis: Analysis, settings: ProfileSettings, results: Results) -> Section:
-    profiles, grid = results.tables["profiles"], results.curves.grid
+    profiles = results.tables["profiles"]
     chosen = profiles["selected"][results.normalised.index].to_numpy()
-    ids = results.normalised.iloc[:, 0][chosen]
-    # Between far-apart visits a curve is a guess, so only the visits are compared and described.
-    at_visits = grid["time"].isin(results.design.visit_times).to_numpy()
-    if grid["time"][at_visits].nunique() < len(results.design.visits):
-        at_visits = np.ones(len(grid), dtype=bool)
-    fitted, cells = results.curves.mean[chosen][:, at_visits], grid[at_visits]
+    genes = _profiles(results, chosen)
+    ids, fitted = genes.ids, genes.fitted
     ours, notes = settings.method == "moderated", list[str]()
     if ours and (settings.cluster_method, settings.cluster_data) == ("kmeans", "fitted"):
-        tables = cluster_genes(ids, fitted, cells, settings)
+        tables = cluster_genes(genes, settings.clusters, settings.seed)
     else:
         values = fitted if settings.cluster_data == "fitted" else _values(analysis, results, chosen)
         if np.isnan(values).any() and (ours or settings.cluster_method != "hclust"):
@@ -60,7 +54,7 @@ def _of_selected(analysis: Analysis, settings: ProfileSettings, results: Results
         order = np.argsort(ids.to_numpy(dtype=str), kind="stable") if ours else slice(None)
         labels = np.empty(len(values), dtype=np.int64)
         labels[order], notes = _labels(standardise(values[order]) if ours else values, settings)
-        tables = cluster_tables(ids, labels, fitted, cells)
+        tables = cluster_tables(genes, labels)
     numbers = tables["clusters"]["cluster"].reindex(profiles.index).astype("Int64")
     linkage = "Ward's" if settings.linkage == "ward" else settings.linkage
     method = {
@@ -74,6 +68,41 @@ def _of_selected(analysis: Analysis, settings: ProfileSettings, results: Results
         tables={"profiles": profiles.assign(cluster=numbers), **tables},
         notes=tuple(notes),
     )
+
+
+def _significant(results: Results, questions: Iterable[str]) -> Mask:
+    found = np.zeros(len(results.normalised), dtype=bool)
+    for question in questions:
+        found |= results.normalised.index.isin(results.significant_rows(question))
+    return found
+
+
+def _profiles(results: Results, chosen: Mask) -> Profiles:
+    design, grid = results.design, results.curves.grid
+    # Between far-apart visits a curve is a guess, so only the visits are compared and described.
+    at_visits = grid["time"].isin(design.visit_times).to_numpy()
+    if grid["time"][at_visits].nunique() < len(design.visits):
+        at_visits = np.ones(len(grid), dtype=bool)
+    return Profiles(
+        results.normalised.iloc[:, 0][chosen],
+        results.curves.mean[chosen][:, at_visits],
+        grid[at_visits],
+        dict(zip(design.visit_times, design.visits, strict=True)),
+        _differences(results)[chosen],
+    )
+
+
+def _differences(results: Results) -> Differences:
+    of_level, of_course = (
+        [name for name in results.tests if results.questions[name].kind == kind]
+        for kind in ("group", "interaction")
+    )
+    if not of_level + of_course:  # maSigPro's curves, and a given matrix, decide for themselves
+        return Differences(*np.ones((2, len(results.normalised)), dtype=bool))
+    level = _significant(results, of_level)
+    # `profiles` has one test for any difference, and then keeps only the terms that matter.
+    selected = isinstance(results.settings, ProfileSettings)
+    return Differences(level, level if selected else _significant(results, of_course))
 
 
 def _values(analysis: Analysis, results: Results, chosen: Mask) -> Floats:

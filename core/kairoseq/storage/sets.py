@@ -1,6 +1,7 @@
 """The gene sets' part of the result folder."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -32,11 +33,10 @@ def read_sets(
 ) -> SetResults | None:
     if "sets/members.tsv" not in tables:
         return None
-    return SetResults(
-        **{
-            collection: {n: tables[f"sets/{collection}/{n}.tsv"] for n in contents[collection]}
-            for collection in _COLLECTIONS
-        },
-        **{name: tables[f"sets/{name}.tsv"] for name in _TABLES},
-        **{name: arrays[f"sets/{name}"] for name in _ARRAYS},
-    )
+    parts: dict[str, Any] = {
+        collection: {name: tables[f"sets/{collection}/{name}.tsv"] for name in contents[collection]}
+        for collection in _COLLECTIONS
+    }
+    parts |= {name: tables[f"sets/{name}.tsv"] for name in _TABLES}
+    parts |= {name: arrays[f"sets/{name}"] for name in _ARRAYS}
+    return SetResults(**parts)
