@@ -4,12 +4,14 @@ from kairoseq.steps.clusters import clusters
 from kairoseq.steps.fitted_means import fitted_means
 from kairoseq.steps.gene_sets import gene_sets
 from kairoseq.steps.hypotheses import hypotheses
+from kairoseq.steps.shrinkage import shrinkage
 from kairoseq.steps.step import Step
 from kairoseq.steps.term_selection import term_selection
 
 PLANS: dict[str, tuple[Step, ...]] = {
     "run": (
         hypotheses,
+        shrinkage,
         fitted_means,
         clusters,
         gene_sets,
