@@ -1,0 +1,1 @@
+"""Gene sets and shrunken fold changes, on real noise."""
