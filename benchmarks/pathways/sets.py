@@ -139,7 +139,9 @@ def p_values(case: str, number: int, plant: bool, of_peers: bool) -> dict[str, p
 def scores(case: str, number: int, plant: bool, of_peers: bool) -> pd.DataFrame:
     path = CACHE / "sets" / ("peers" if of_peers else "ours") / f"{case}-{number}-{plant}.pickle"
     tables = kept(path, partial(p_values, case, number, plant, of_peers)) or {}
-    called = [table.apply(lambda p: adjust(p.to_numpy(), "bh") <= _FDR) for table in tables.values()]
+    called = [
+        table.apply(lambda p: adjust(p.to_numpy(), "bh") <= _FDR) for table in tables.values()
+    ]
     last = called[-1]
     if plant:
         truth = planted(case, number, *dealt(case, number))[1]
