@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from kairoseq.analyses.run import analyse
+from kairoseq.analyses import analyse_study
 from kairoseq.api import read
-from kairoseq.assay.preparation import prepare
+from kairoseq.assay import build_assay
 from kairoseq.design import build_design
+from kairoseq.engines.gls.choice import cheapest_solver
 from kairoseq.engines.gls.genes import Genes
 from kairoseq.engines.gls.schedule import Schedule
-from kairoseq.engines.gls.solver import Solver
 from kairoseq.kernels.warm import prepare_kernels
 from kairoseq.progress import Progress
 from kairoseq.settings import RunSettings
@@ -32,8 +32,9 @@ def from_files(counts, samples, **options):
 def weighted_genes(dataset, settings):
     prepare_kernels(Progress())
     design = build_design(dataset, settings)
-    solver = Solver(design.matrix, Schedule(design.layout))
-    return Genes(prepare(dataset, design, settings), solver, threads=1)
+    solver = cheapest_solver(design.matrix, Schedule(design.layout))
+    assay = build_assay(dataset, design, settings)
+    return Genes(assay.values, assay.log_scale, solver, threads=1)
 
 
 def weights(genes):
@@ -58,4 +59,4 @@ def null_counts(sheet, genes=600, seed=0, lasting=0.3, passing=0.2, change=0.0):
 
 def run(sheet, counts, **options):
     settings = RunSettings(**{"bootstraps": 20, "threads": 1} | options).resolved()
-    return analyse(with_counts(sheet, counts), settings, Progress())
+    return analyse_study(with_counts(sheet, counts), settings, Progress())

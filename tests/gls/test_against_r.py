@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from kairoseq.analyses.run import analyse
+from kairoseq.analyses import analyse_study
 from kairoseq.progress import Progress
 from tests.gls.studies import from_files, table, weighted_genes, weights
 
@@ -32,8 +32,9 @@ def test_weights_are_vooms():
     ],
 )
 def test_fits_are_nlmes(correlation, column, tolerance):
-    options = {"correlation": correlation, "time_positions": "0,0.7,1,0.3", "bootstraps": 10}
-    results = analyse(*study(**options), Progress())
+    options = {"correlation": correlation, "bootstraps": 10}
+    options |= {"time_positions": "0,0.7,1,0.3"} if correlation == "car1" else {}
+    results = analyse_study(*study(**options), Progress())
     expected = table(FOLDER / f"{correlation}.tsv")
     # nlme stops short of the boundary ρ = 0, where the likelihood is flat in its parameter.
     inside = (expected["correlation"] > 1e-4).to_numpy() if correlation == "car1" else slice(None)
@@ -47,5 +48,5 @@ def test_fits_are_nlmes(correlation, column, tolerance):
 
 
 def test_time_positions_are_found():
-    positions = analyse(*study(bootstraps=10), Progress()).time_positions
+    positions = analyse_study(*study(bootstraps=10), Progress()).time_positions
     assert list(positions.values()) == pytest.approx([0, 0.7, 1, 0.3], abs=0.08)

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from kairoseq.analyses.run import analyse
+from kairoseq.analyses import analyse_study
 from kairoseq.engines.gls.correlations import Decay, Unstructured
 from kairoseq.progress import Progress
 from tests.gls.studies import from_files, table, weighted_genes, weights
@@ -32,14 +32,14 @@ def genes(study):
 def results(study):
     dataset, settings = study
     held = settings.model_copy(update={"time_positions": tuple(map(str, POSITIONS))})
-    return analyse(dataset, held, Progress())
+    return analyse_study(dataset, held, Progress())
 
 
 def likelihood_gain(genes, model, theirs):
     """Our log-likelihood less nlme's, once the constant that they differ by is taken out."""
-    solver = genes.solver
-    values = solver.cross_products(genes.weighted)
-    deviances = genes.unblock(solver.deviances(*solver.solve(values, model.fit(values).entries)))
+    batch = genes.batch(np.arange(genes.blocks))
+    solutions = genes.solver.solve(batch, model.fit(batch).correlations)
+    deviances = genes.unblock(solutions.deviances(batch.df))
     gain = (np.log(weights(genes).to_numpy()).sum(axis=1) - deviances[:, 0]) / 2 - theirs.to_numpy()
     return gain - np.median(gain)
 
@@ -88,7 +88,7 @@ def test_bootstrap_p_values(results, expected, test):
 
 
 def test_the_papers_answer(study):
-    results = analyse(*study, Progress())
+    results = analyse_study(*study, Progress())
     assert list(results.time_positions.values()) == pytest.approx([0.259, 0.523, 1, 0], abs=0.01)
     found = {name: (test["adj.P.Val"] <= 0.05).sum() for name, test in results.tests.items()}
     assert 2 <= found["group"] <= 10

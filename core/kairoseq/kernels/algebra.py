@@ -22,11 +22,14 @@ def packed(row: int, column: int) -> int:
 
 
 @subroutine
-def factorise(matrix: Rows, size: int, first: Indices, counted: int) -> tuple[Lanes, Lanes]:
+def factorise(
+    matrix: Rows, size: int, first: Indices, counted: int, aliased: float
+) -> tuple[Lanes, Lanes]:
     """Overwrite with L of LDL′, and 1/D on the diagonal.
 
     Returns the log determinant of the leading `counted` rows, NaN unless they are positive
-    definite, and the last pivot.
+    definite, and the last pivot. With `aliased`, such a row is left out if its pivot is under
+    that share of its diagonal, which makes the inverse a generalised one.
     """
     log_determinant = filled(0.0)
     product = pivot = filled(1.0)
@@ -43,7 +46,12 @@ def factorise(matrix: Rows, size: int, first: Indices, counted: int) -> tuple[La
             multiplier = row[j] * matrix[triangle(j) + j]
             pivot -= multiplier * row[j]
             row[j] = multiplier
-        row[i] = 1.0 / pivot
+        if aliased and i < counted:
+            kept = pivot > aliased * row[i]
+            pivot = where(kept, pivot, 1.0)
+            row[i] = where(kept, 1.0 / pivot, 0.0)
+        else:
+            row[i] = 1.0 / pivot
         if i < counted:
             product = where(pivot > 0.0, product * pivot, math.nan)
             if i + 1 == counted or (i + 1) % _PIVOTS_PER_LOG == 0:
@@ -55,10 +63,16 @@ def factorise(matrix: Rows, size: int, first: Indices, counted: int) -> tuple[La
 @subroutine
 def invert(factors: Rows, size: int, first: Indices, inverse: Rows) -> None:
     """The inverse of a factorised matrix, by Takahashi's recurrence."""
+    end = size  # of the diagonal block that the column is in
     for j in range(size - 1, -1, -1):
+        reach = size
+        while reach > j + 1 and first[reach - 1] > j:
+            reach -= 1
+        if reach == j + 1:
+            end = reach
         for i in range(size - 1, j - 1, -1):
             value = factors[triangle(j) + j] if i == j else filled(0.0)
-            for k in range(j + 1, size):
+            for k in range(j + 1, reach if i < end else 0):
                 if first[k] <= j:
                     value -= factors[triangle(k) + j] * inverse[packed(k, i)]
             inverse[triangle(i) + j] = value
@@ -102,5 +116,5 @@ def quadratic_forms(bordered: Blocks, sizes: Indices, dense: Indices, out: Block
     for block in range(len(bordered)):
         matrix = rows(bordered, block)
         for k in range(len(sizes)):
-            rows(out, block)[k] = -factorise(matrix, sizes[k] + 1, dense, len(dense) * 0)[1]
+            rows(out, block)[k] = -factorise(matrix, sizes[k] + 1, dense, len(dense) * 0, 0.0)[1]
             matrix = matrix + triangle(sizes[k] + 1)

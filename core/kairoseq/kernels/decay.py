@@ -5,9 +5,9 @@ import math
 from kairoseq.arrays import Floats
 from kairoseq.kernels.elementary import exp, log
 from kairoseq.kernels.lanes import Lanes, Rows, any_lane, at_least, at_most, filled, rows, where
-from kairoseq.kernels.likelihood import carve, evaluate
 from kairoseq.kernels.options import lane_kernel, subroutine
-from kairoseq.kernels.plan import Blocks, Patterns, Terms
+from kairoseq.kernels.pair_sums import carve, evaluate
+from kairoseq.kernels.plan import Blocks, Pairs
 
 _MOST_STEPS = 40
 
@@ -15,32 +15,32 @@ _MOST_STEPS = 40
 @subroutine
 def _correlate(log_rate: Lanes, distances: Floats, floor: float, out: Rows) -> None:
     rate = exp(log_rate)
-    for entry in range(len(distances)):
-        distance = distances[entry]
-        out[entry] = floor + (1 - floor) * exp(rate * -distance) if distance else filled(1.0)
+    for pair in range(len(distances)):
+        distance = distances[pair]
+        out[pair] = floor + (1 - floor) * exp(rate * -distance) if distance else filled(1.0)
 
 
 @lane_kernel
 def fit_decay(
-    terms: Terms,
-    patterns: Patterns,
-    values: Blocks,
+    pairs: Pairs,
+    sums: Blocks,
     grid: Floats,
-    penalties: Blocks,
+    log_determinants: Blocks,
     squares: Blocks,
     distances: Floats,
     floor: float,
-    df: float,
+    residual_df: Blocks,
     tolerance: float,
     scratch: Blocks,
     log_rates: Blocks,
     correlations: Blocks,
 ) -> None:
-    """Refine the best of the rated `grid` of log rates by parabolas through a shrinking bracket."""
+    """Refine the best of the `grid` of log rates by parabolas through a shrinking bracket."""
     work = carve(scratch)
     last = len(grid) - 1
-    for block in range(len(values)):
-        deviances, correlation = rows(penalties, block), rows(correlations, block)
+    for block in range(len(sums)):
+        deviances, correlation = rows(log_determinants, block), rows(correlations, block)
+        df = rows(residual_df, block)[0]
         for k in range(last + 1):
             deviances[k] += df * log(rows(squares, block)[k])
 
@@ -65,8 +65,8 @@ def fit_decay(
                 best = trial
                 break
             _correlate(trial, distances, floor, correlation)
-            penalty, rss = evaluate(terms, patterns, rows(values, block), correlation, work)
-            at_trial = penalty + df * log(rss)
+            own, rss = evaluate(pairs, rows(sums, block), correlation, filled(0.0), work)
+            at_trial = own + df * log(rss)
             better = at_trial < at_best
             loser, at_loser = where(better, best, trial), where(better, at_best, at_trial)
             best, at_best = where(better, trial, best), where(better, at_trial, at_best)

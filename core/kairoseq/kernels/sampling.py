@@ -2,8 +2,8 @@
 
 from kairoseq.kernels.algebra import invert, packed, triangle
 from kairoseq.kernels.lanes import filled, rows, sqrt
-from kairoseq.kernels.likelihood import factorise_pattern
 from kairoseq.kernels.options import lane_kernel
+from kairoseq.kernels.pair_sums import factorise_pattern
 from kairoseq.kernels.plan import Blocks, Indices, Patterns
 
 
@@ -21,7 +21,7 @@ def correlate(
         start = position = 0
         for p in range(len(patterns.size)):
             size = patterns.size[p] + 0
-            factorise_pattern(patterns, start, size, covariance, root)
+            factorise_pattern(patterns, start, size, covariance, root, root)
             for j in range(size):
                 root[triangle(j) + j] = 1.0 / sqrt(root[triangle(j) + j])
                 for i in range(j + 1, size):
@@ -40,19 +40,20 @@ def correlate(
 def decorrelate(
     patterns: Patterns,
     samples: Indices,
+    sums: Blocks,
     covariances: Blocks,
     residuals: Blocks,
     scratch: Blocks,
     out: Blocks,
 ) -> None:
-    """V⁻¹ × the residuals: what is left of each after the subject's others have predicted it."""
+    """R⁻¹ × the residuals: what is left of each after the subject's others have predicted it."""
     factors, precision = rows(scratch, 0), rows(scratch, 1)
     for block in range(len(residuals)):
         values, covariance = rows(residuals, block), rows(covariances, block)
         start = position = 0
         for p in range(len(patterns.size)):
             size = patterns.size[p] + 0
-            factorise_pattern(patterns, start, size, covariance, factors)
+            factorise_pattern(patterns, start, size, covariance, rows(sums, block), factors)
             invert(factors, size, patterns.dense, precision)
             for _ in range(patterns.subjects[p]):
                 for i in range(size):

@@ -6,7 +6,16 @@ import numba
 from numba.core import event
 
 from kairoseq.arrays import Floats
-from kairoseq.kernels import algebra, decay, likelihood, posterior, sampling, unstructured, voom
+from kairoseq.kernels import (
+    algebra,
+    decay,
+    pair_sums,
+    posterior,
+    sampling,
+    state_space,
+    unstructured,
+    voom,
+)
 from kairoseq.kernels.plan import Blocks, Indices, Table
 from kairoseq.progress import Progress
 
@@ -18,16 +27,21 @@ _KERNELS: tuple[Any, ...] = (
     voom.ordinary_fit,
     voom.local_lines,
     voom.weigh,
-    likelihood.cross_products,
-    likelihood.rate_candidates,
-    likelihood.solve,
-    likelihood.scores,
+    pair_sums.cross_products,
+    pair_sums.shared_likelihoods,
+    pair_sums.likelihoods_with_gaps,
+    pair_sums.solve,
+    pair_sums.scores,
     decay.fit_decay,
     unstructured.fit_unstructured,
     unstructured.sandwiches,
     posterior.posterior,
     sampling.correlate,
     sampling.decorrelate,
+    state_space.likelihoods,
+    state_space.solve,
+    state_space.correlate,
+    state_space.decorrelate,
 )
 _NUMBA_TYPES = {
     int: numba.intp,

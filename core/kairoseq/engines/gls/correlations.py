@@ -6,45 +6,52 @@ from typing import Protocol
 import numpy as np
 
 from kairoseq.arrays import Floats
-from kairoseq.engines.gls.solver import Solver
-from kairoseq.kernels.blocks import empty
-from kairoseq.kernels.decay import fit_decay
-from kairoseq.kernels.unstructured import fit_unstructured
+from kairoseq.engines.gls.chain_solver import ChainSolver
+from kairoseq.engines.gls.genes import Genes
+from kairoseq.engines.gls.pair_solver import PairSolver
+from kairoseq.engines.gls.solver import Batch, Solver
+from kairoseq.kernels.blocks import empty, from_blocks
+from kairoseq.progress import Stage
 
 _GRID_STEP = 0.6  # in log rate; the likelihood's peaks are several steps wide
 _COARSE_POINTS = 5
-_TOLERANCE = 1e-3  # of the last step in log rate, which is still taken
 _HIGHEST_CORRELATION = 0.9999
 _NEGLIGIBLE_CORRELATION = 1e-3
 _UNCONVERGED_GAIN = 1e-3
+_BLOCKS_FOR_CORRELATIONS = 128
+_PAIRS_TO_AVERAGE = 5000
 
 
 @dataclass(frozen=True)
 class CorrelationFit:
-    entries: Floats
-    parameters: Floats  # enough to rebuild `entries`
+    correlations: Floats  # as the model's solver takes them
+    parameters: Floats  # enough to rebuild those
     failures: Floats  # NaN where the fit did not converge, else 0: add it to what should fail too
 
 
 class CorrelationModel(Protocol):
-    solver: Solver
+    solver: PairSolver
 
-    def fit(self, values: Floats) -> CorrelationFit: ...
+    def fit(self, batch: Batch) -> CorrelationFit: ...
 
-    def entries(self, parameters: Floats) -> Floats: ...
+    def correlations(self, parameters: Floats) -> Floats: ...
 
     def describe(self, parameters: Floats) -> dict[str, Floats]:
         """Columns for the table of fits, from genes × parameters."""
+
+    def average(self, parameters: Floats) -> Floats:
+        """The mean correlation of two samples from one subject, from genes × parameters."""
 
 
 class Decay:
     """floor + (1 − floor) exp(−rate × distance), with the log rate as its parameter."""
 
-    def __init__(self, solver: Solver, distances: Floats, floor: float = 0.0) -> None:
-        self.solver, self._distances, self._floor = solver, distances, floor
-        nearest, farthest = solver.schedule.distance_range(distances)
+    def __init__(self, solver: PairSolver, distances: Floats, floor: float = 0.0) -> None:
+        self.solver, self._of_pairs, self._floor = solver, distances, floor
+        self._distances = solver.distances if isinstance(solver, ChainSolver) else distances
+        closest, farthest = solver.schedule.distance_range(distances)
         slowest = np.log(-np.log(_HIGHEST_CORRELATION) / farthest)
-        fastest = np.log(-np.log(_NEGLIGIBLE_CORRELATION) / nearest)
+        fastest = np.log(-np.log(_NEGLIGIBLE_CORRELATION) / closest)
         # Where even the farthest pair is almost identical, the likelihood is plain.
         coarse_until = np.log(0.1 / farthest)
         self._grid = np.concatenate(
@@ -54,41 +61,25 @@ class Decay:
                 [fastest + 2],  # no correlation at all
             ]
         )
-        self._candidates = solver.candidates(self.entries(self._grid[:, None, None])[:, :, 0])
+        self._candidates = solver.candidates(self.correlations(self._grid[:, None, None])[:, :, 0])
 
     @classmethod
-    def exchangeable(cls, solver: Solver) -> "Decay":
-        lowest = -1 / (int(solver.patterns.size.max()) - 1)
+    def serial(cls, solver: PairSolver, positions: Floats) -> "Decay":
+        distances = solver.schedule.distances(positions)
+        return cls(ChainSolver.at(solver.matrix, solver.schedule, distances) or solver, distances)
+
+    @classmethod
+    def exchangeable(cls, solver: PairSolver) -> "Decay":
+        lowest = -1 / (max(members.shape[1] for members in solver.schedule.members) - 1)
         return cls(solver, 1.0 - solver.schedule.diagonal, floor=_HIGHEST_CORRELATION * lowest)
 
-    def banded(self) -> "Decay":
-        """The same model without the terms of its precision's zeros, which under CAR1 are all but
-        those of neighbouring visits."""
-        solver = self.solver
-        # Here every related pair is highly correlated, so only true zeros are small.
-        used = np.abs(self._candidates.precisions[_COARSE_POINTS]) > 1e-6
-        return Decay(Solver(solver.matrix, solver.schedule, used), self._distances, self._floor)
-
-    def fit(self, values: Floats) -> CorrelationFit:
-        solver = self.solver
-        log_rates, entries = empty(len(values), 1), empty(len(values), solver.entries)
-        fit_decay(
-            solver.terms,
-            solver.patterns,
-            values,
-            self._grid,
-            *solver.rate(values, self._candidates),
-            self._distances,
-            self._floor,
-            solver.df,
-            _TOLERANCE,
-            solver.scratch(),
-            log_rates,
-            entries,
+    def fit(self, batch: Batch) -> CorrelationFit:
+        log_rates, correlations = self.solver.best_decay(
+            batch, self._grid, self._candidates, self._distances, self._floor
         )
-        return CorrelationFit(entries, log_rates, np.zeros_like(log_rates))
+        return CorrelationFit(correlations, log_rates, np.zeros_like(log_rates))
 
-    def entries(self, parameters: Floats) -> Floats:
+    def correlations(self, parameters: Floats) -> Floats:
         return self._correlation(np.exp(parameters) * self._distances[:, None])
 
     def describe(self, parameters: Floats) -> dict[str, Floats]:
@@ -96,20 +87,27 @@ class Decay:
         rho = self._correlation(np.exp(parameters[:, 0]))
         return {"rho": np.where(at_boundary, self._floor, rho)}
 
+    def average(self, parameters: Floats) -> Floats:
+        some = slice(None, None, len(self._of_pairs) // _PAIRS_TO_AVERAGE + 1)
+        weights = self.solver.schedule.pair_weights[some]
+        grid = np.linspace(self._grid[0], self._grid[-1], 200)
+        averages = self._correlation(np.exp(grid)[:, None] * self._of_pairs[some]) @ weights
+        return np.interp(parameters[:, 0], grid, averages / weights.sum())
+
     def _correlation(self, decay: Floats) -> Floats:
         return self._floor + (1 - self._floor) * np.exp(-decay)
 
 
 class Independent:
-    def __init__(self, solver: Solver) -> None:
+    def __init__(self, solver: PairSolver) -> None:
         self.solver = solver
         self._identity = solver.schedule.diagonal.astype(float)[:, None]
 
-    def fit(self, values: Floats) -> CorrelationFit:
-        parameters = empty(len(values), 0)
-        return CorrelationFit(self.entries(parameters), parameters, np.zeros_like(values[:, :1]))
+    def fit(self, batch: Batch) -> CorrelationFit:
+        parameters = empty(len(batch.blocks), 0)
+        return CorrelationFit(self.correlations(parameters), parameters, np.zeros_like(batch.df))
 
-    def entries(self, parameters: Floats) -> Floats:
+    def correlations(self, parameters: Floats) -> Floats:
         out = empty(len(parameters), len(self._identity))
         out[:] = self._identity
         return out
@@ -117,51 +115,65 @@ class Independent:
     def describe(self, parameters: Floats) -> dict[str, Floats]:
         return {}
 
+    def average(self, parameters: Floats) -> Floats:
+        return np.zeros(len(parameters))
+
 
 class Unstructured:
-    """A free correlation for each pair of slots. The parameters are the entries themselves."""
+    """A free correlation for each pair of occasions. These are the parameters."""
 
-    def __init__(self, solver: Solver) -> None:
+    def __init__(self, solver: PairSolver) -> None:
         self.solver = solver
-        self._scoring_step = 1 / solver.schedule.pair_counts.max()
         self._starts = Independent(solver), Decay.exchangeable(solver)
 
     @staticmethod
     def estimable(solver: Solver) -> bool:
-        return solver.schedule.common and solver.subject_df > solver.schedule.slots - 0.5
+        return solver.schedule.common and solver.subject_df > solver.schedule.occasions - 0.5
 
-    def fit(self, values: Floats) -> CorrelationFit:
-        solver = self.solver
-        climbs = []
-        for start in self._starts:  # the likelihood may have several peaks
-            entries, outcomes = start.fit(values).entries, empty(len(values), 2)
-            fit_unstructured(
-                solver.terms,
-                solver.patterns,
-                values,
-                solver.schedule.slots,
-                solver.df,
-                self._scoring_step,
-                solver.scratch(3),
-                entries,
-                outcomes,
-            )
-            climbs.append((entries, outcomes))
-        (entries, outcomes), (other_entries, other_outcomes) = climbs
-        other_is_better = other_outcomes[:, :1] < outcomes[:, :1]
-        np.copyto(entries, other_entries, where=other_is_better)
-        np.copyto(outcomes, other_outcomes, where=other_is_better)
+    def fit(self, batch: Batch) -> CorrelationFit:
+        # The likelihood may have several peaks.
+        best, other = (start.fit(batch).correlations for start in self._starts)
+        (deviance, gain), (other_deviance, other_gain) = (
+            self.solver.climb(batch, each) for each in (best, other)
+        )
+        np.copyto(best, other, where=other_deviance < deviance)
+        np.copyto(gain, other_gain, where=other_deviance < deviance)
         # A negative gain is rounding error, at a matrix that has become singular.
-        converged = np.abs(outcomes[:, 1:]) < _UNCONVERGED_GAIN
-        return CorrelationFit(entries, entries, np.where(converged, 0.0, np.nan))
+        return CorrelationFit(best, best, np.where(np.abs(gain) < _UNCONVERGED_GAIN, 0.0, np.nan))
 
-    def entries(self, parameters: Floats) -> Floats:
+    def correlations(self, parameters: Floats) -> Floats:
         return parameters
 
     def describe(self, parameters: Floats) -> dict[str, Floats]:
         schedule = self.solver.schedule
-        labels = schedule.slot_labels
+        labels = schedule.labels
         pairs = sorted(
             zip(schedule.first, schedule.second, range(len(schedule.first)), strict=True)
         )
         return {f"r_{labels[a]}_{labels[b]}": parameters[:, k] for a, b, k in pairs if a != b}
+
+    def average(self, parameters: Floats) -> Floats:
+        return parameters @ self.solver.schedule.pair_weights
+
+
+def residual_correlations(genes: Genes, stage: Stage) -> Floats:
+    """Some genes × the schedule's pairs: quick estimates, which exist where REML's do not."""
+    genes = genes.within_subjects()
+    solver, schedule = genes.pair_solver, genes.solver.schedule
+    independent = Independent(solver)
+    kept = solver.df / solver.samples  # the share of a residual that fitting leaves
+    counts = kept * np.maximum(schedule.pair_counts, 1)[:, None]
+    variance_of = np.flatnonzero(schedule.diagonal)
+
+    def work(batch: Batch) -> tuple[Floats]:
+        identity = independent.fit(batch).correlations
+        excess = solver.scores(batch, identity, up_to_scale=True) / counts
+        if schedule.gaps:
+            present = np.sign(batch.weighted[:, : solver.samples]).mean(axis=1, keepdims=True)
+            excess /= present ** (2 - schedule.diagonal[:, None])
+        moments = identity + excess
+        scale = np.sqrt(np.maximum(moments[:, variance_of], 1e-6))
+        return (np.clip(moments / scale[:, schedule.first] / scale[:, schedule.second], -1, 1),)
+
+    blocks = genes.spread(_BLOCKS_FOR_CORRELATIONS)
+    return from_blocks(genes.map(work, stage, blocks)[0], genes.count_in(blocks))

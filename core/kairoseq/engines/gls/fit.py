@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -12,23 +12,22 @@ from kairoseq.design.model import Design
 from kairoseq.engines.fit import Fit, MethodRecord, Submodels, Test
 from kairoseq.engines.gls import diagnostics
 from kairoseq.engines.gls.bootstrap import bootstrap, preview_test
-from kairoseq.engines.gls.genes import Genes
 from kairoseq.engines.gls.method import Method
 from kairoseq.engines.gls.moderated import Moderated
 from kairoseq.engines.gls.null import Null
 from kairoseq.engines.gls.options import GlsOptions
-from kairoseq.engines.gls.rmrnaseq import Published, check_applicable
-from kairoseq.engines.gls.schedule import Schedule
-from kairoseq.engines.gls.solver import Solver
+from kairoseq.engines.gls.preparation import prepare_genes
+from kairoseq.engines.gls.rmrnaseq import Published
+from kairoseq.engines.gls.solver import Batch, Solutions
 from kairoseq.engines.gls.submodels import Restrictions, term_rows
 from kairoseq.engines.gls.wald import Wald
 from kairoseq.engines.gls.wording import methods_text
-from kairoseq.errors import InputError
-from kairoseq.kernels.blocks import unpack
-from kairoseq.kernels.warm import prepare_kernels
+from kairoseq.kernels.blocks import from_blocks, unpack
 from kairoseq.progress import NullPreview, Progress, Stage
 
-FEWEST_GENES = 10
+_TYPICAL_BLOCKS = 8
+
+Summary = Callable[[Solutions, Floats], tuple[Floats, ...]]  # of solutions and their σ²
 
 
 @dataclass(frozen=True)
@@ -36,19 +35,8 @@ class GlsEngine:
     options: GlsOptions
 
     def fit(self, assay: Assay, design: Design, progress: Progress) -> "GlsFit":
-        if len(assay.rows) < FEWEST_GENES:
-            raise InputError(
-                f"Only {len(assay.rows)} of the genes can be tested, and the method needs at least "
-                f"{FEWEST_GENES}, since it learns from all genes together. Give the whole table of "
-                "counts, not a selection.",
-                source="counts",
-            )
-        options, solver = self.options, Solver(design.matrix, Schedule(design.layout))
-        if options.method == "rmrnaseq":
-            check_applicable(solver, options)
-        prepare_kernels(progress)
-        with progress.stage("Weighting"):
-            genes = Genes(assay, solver, options.thread_count)
+        options = self.options
+        genes = prepare_genes(assay, design, options, progress)
         method = Published if options.method == "rmrnaseq" else Moderated
         return GlsFit(assay, design, method(genes, options, progress), options, progress)
 
@@ -69,20 +57,23 @@ class GlsFit(Fit):
         asked += [part for each in hypotheses for part in each.directions]
         asked += [*self._term_rows.values(), self._typical_mean]
         rows = np.vstack([*(each.matrix for each in design.contrasts), design.grid_matrix])
-        wald, row_wald = Wald(asked, self._rank), Wald(list(rows[:, None]), self._rank)
+        wald, row_wald = method.genes.wald(asked), method.genes.wald(list(rows[:, None]))
 
-        def summarise(solutions: Floats, variances: Floats) -> tuple[Floats, ...]:
+        def summarise(solutions: Solutions, variances: Floats) -> tuple[Floats, ...]:
             return (
-                method.genes.solver.coefficients(solutions),
+                solutions.coefficients,
                 wald.statistics(solutions) / variances,
                 np.sqrt(row_wald.variances(solutions) * variances),
             )
 
         with progress.stage("Testing", method.genes.blocks) as stage:
-            self.coefficients, statistics, errors = self._solve(summarise, stage)
-        self.converged = np.isfinite(statistics.sum(axis=1) + errors.sum(axis=1))
+            self._solution, statistics, errors = self._solve(summarise, stage)
+        unanswered = self._unanswered([*asked, *rows[:, None]])
+        self.converged = np.all(np.isfinite(np.hstack([statistics, errors])) | unanswered, axis=1)
         failed = ~self.converged
-        self.coefficients[failed] = statistics[failed] = errors[failed] = np.nan
+        self._solution[failed] = statistics[failed] = errors[failed] = np.nan
+        self.coefficients = self.estimates(np.eye(self._rank))
+        self.variance_components = method.description.variance_components
         self._errors = dict(zip(map(np.ndarray.tobytes, rows), errors.T, strict=True))
         nulls, self._tests = self._bootstrap(asked, wald, statistics, previewed=len(design.tests))
         with progress.stage("Checking the fit") as stage:
@@ -90,7 +81,7 @@ class GlsFit(Fit):
 
     def test(self, matrix: Floats) -> Test:
         if matrix.tobytes() not in self._tests:
-            wald = Wald([matrix], self._rank)
+            wald = self._method.genes.wald([matrix])
             (statistics,) = self._solve(lambda solutions, s2: (wald.statistics(solutions) / s2,))
             self._tests |= self._bootstrap([matrix], wald, statistics, previewed=0)[1]
         return self._tests[matrix.tobytes()]
@@ -98,17 +89,30 @@ class GlsFit(Fit):
     def standard_errors(self, rows: Floats) -> Floats:
         if all(row.tobytes() in self._errors for row in rows):
             return np.column_stack([self._errors[row.tobytes()] for row in rows])
-        wald = Wald(list(rows[:, None]), self._rank)
+        wald = self._method.genes.wald(list(rows[:, None]))
         return self._solve(lambda solutions, s2: (np.sqrt(wald.variances(solutions) * s2),))[0]
 
     def covariance(self, rows: Floats) -> Floats:
-        def project(solutions: Floats, variances: Floats) -> tuple[Floats]:
-            packed = (solutions[:, : -1 - self._rank] * variances).transpose(0, 2, 1)
-            blocks, lanes, _ = packed.shape
-            projected = rows @ unpack(packed.reshape(blocks * lanes, -1), self._rank) @ rows.T
-            return (projected.reshape(blocks, lanes, -1).transpose(0, 2, 1),)
+        (flat,) = self._solve(partial(_project, rows))
+        covariance = flat.reshape(-1, len(rows), len(rows))
+        unanswered = self._unanswered(list(rows[:, None]))
+        if unanswered.any():
+            covariance[unanswered[:, None] | unanswered[:, :, None]] = np.nan
+        return covariance
 
-        return self._solve(project)[0].reshape(-1, len(rows), len(rows))
+    def typical_covariances(self, rows: Floats) -> Floats:
+        """As `covariance`, for a spread of the genes that can estimate all rows, in no order."""
+        genes = self._method.genes
+        blocks = genes.spread(_TYPICAL_BLOCKS)
+        flat = from_blocks(self._map(partial(_project, rows), None, blocks)[0])
+        if (unanswered := genes.unanswered([rows])) is not None:
+            flat = flat[~unanswered[blocks].ravel()]
+        return flat[np.isfinite(flat[:, 0])].reshape(-1, len(rows), len(rows))
+
+    def estimates(self, rows: Floats) -> Floats:
+        estimates = self._solution @ rows.T
+        np.copyto(estimates, np.nan, where=self._unanswered(list(rows[:, None])))
+        return estimates
 
     def margins(self, rows: Floats) -> Floats:
         critical = self.test(self._typical_mean).null.quantile(0.05)
@@ -133,19 +137,28 @@ class GlsFit(Fit):
     def _restrictions(self) -> Restrictions:
         return Restrictions(self)
 
-    def _solve(
-        self, summarise: Callable[[Floats, Floats], tuple[Floats, ...]], stage: Stage | None = None
-    ) -> list[Floats]:
+    def _unanswered(self, matrices: Sequence[Floats]) -> Mask:
+        """Genes × hypotheses, or one False for all."""
+        genes = self._method.genes
+        blocks = genes.unanswered(matrices)
+        return np.zeros((1, 1), dtype=bool) if blocks is None else genes.unblock(blocks)
+
+    def _solve(self, summarise: Summary, stage: Stage | None = None) -> list[Floats]:
         """Genes × rows of whatever is taken from the solutions and σ². These are not kept."""
+        return [self._method.genes.unblock(blocks) for blocks in self._map(summarise, stage)]
+
+    def _map(
+        self, summarise: Summary, stage: Stage | None, blocks: Ints | None = None
+    ) -> tuple[Floats, ...]:
         method, genes = self._method, self._method.genes
 
-        def work(values: Floats, blocks: np.ndarray) -> tuple[Floats, ...]:
-            solutions = genes.solver.solve(values, method.covariances(values, blocks))[0]
-            genes.solver.coefficients(solutions)[:] += genes.ordinary_coefficients[blocks]
-            return summarise(solutions, method.variances[blocks])
+        def work(batch: Batch) -> tuple[Floats, ...]:
+            solutions = genes.solver.solve(batch, method.covariances(batch))
+            solutions.coefficients[:] += genes.ordinary_coefficients[batch.blocks]
+            return summarise(solutions, method.variances[batch.blocks])
 
         stage = stage or Stage("", genes.blocks, lambda _: self.heartbeat())
-        return [genes.unblock(blocks) for blocks in genes.map(work, stage)]
+        return genes.map(work, stage, blocks)
 
     def _bootstrap(
         self, matrices: Sequence[Floats], wald: Wald, statistics: Floats, previewed: int
@@ -173,7 +186,9 @@ class GlsFit(Fit):
         tables["mean_variance"] = tables["mean_variance"][self.converged].reset_index(drop=True)
         positions = [] if described.positions is None else described.positions.tolist()
         return MethodRecord(
-            methods=methods_text(design, described, self._options, genes.count),
+            methods=methods_text(
+                design, described, self._options, genes.count, counted=genes.counted
+            ),
             estimates={"engine": "repeated-measures", **described.estimates},
             gene_estimates=described.columns,
             diagnostics=tables,
@@ -181,3 +196,10 @@ class GlsFit(Fit):
             quality_weights=described.quality_weights,
             notes=described.notes,
         )
+
+
+def _project(rows: Floats, solutions: Solutions, variances: Floats) -> tuple[Floats]:
+    packed = (solutions.covariance * variances).transpose(0, 2, 1)
+    blocks, lanes, _ = packed.shape
+    projected = rows @ unpack(packed.reshape(blocks * lanes, -1), solutions.rank) @ rows.T
+    return (projected.reshape(blocks, lanes, -1).transpose(0, 2, 1),)

@@ -1,57 +1,93 @@
-"""Listing the products and terms that make up a design's normal matrix (see `kernels.plan`)."""
+"""Listing the elements of a design's normal matrix, and their pair sums (see `kernels.plan`)."""
 
 import numpy as np
 
-from kairoseq.arrays import Floats, Mask
+from kairoseq.arrays import Floats, Ints
 from kairoseq.engines.gls.schedule import Schedule
 from kairoseq.errors import InputError
 from kairoseq.kernels.blocks import indices, packed_index, starts, without_rounding_error
-from kairoseq.kernels.plan import Indices, Sums, Terms
+from kairoseq.kernels.plan import Indices, Normal, PairSums, Sums
 
 MOST_PRODUCTS = 10_000_000
-MOST_TERMS = 2_000_000
+MOST_PAIR_SUMS = 2_000_000
+_ALIASED = 1e-9
 
 
-def plan_terms(
-    matrix: Floats, schedule: Schedule, cells_used: Mask | None
-) -> tuple[Sums, Indices, Terms]:
-    """The products of each term, their second factors, and the terms of each element."""
-    samples, rank = matrix.shape
-    bordered = np.column_stack([without_rounding_error(matrix), np.ones(samples)])
-    per_subject = np.bincount(schedule.layout.subject, np.count_nonzero(bordered, axis=1))
-    _check_size(np.sum(per_subject * (per_subject + 1) / 2), MOST_PRODUCTS)
+class NormalLayout:
+    """The columns are the design's, then y, then the indicator of a sample's own cage."""
 
-    cells = int(schedule.cell_starts[-1])
-    keys, factors, sources, partners = [], [], [], []
-    for members, first_cell in zip(schedule.members, schedule.cell_starts, strict=False):
-        for own in members:
-            place, column = np.nonzero(bordered[own])
-            value = bordered[own[place], column]
-            source = indices(own[place] + samples * (column == rank))
-            one, other = np.tril_indices(len(place))
-            cell = first_cell + packed_index(place[one], place[other])
-            keys.append(packed_index(column[one], column[other]) * cells + cell)
-            # On the normal matrix's diagonal a pair of samples comes in both orders.
-            twice = (column[one] == column[other]) & (one != other)
-            factors.append(value[one] * value[other] * (1 + twice))
-            sources.append(source[one])
-            partners.append(source[other])
+    def __init__(self, matrix: Floats, schedule: Schedule) -> None:
+        samples, rank = matrix.shape
+        self._cage, self._size = schedule.layout.cage, rank + 1
+        self._aliased = _ALIASED * schedule.gaps
+        ones = np.ones((samples, 1 + (self._cage is not None)))
+        # Column c of Z is factors[:, c] times the rows of the data from source[c] on.
+        self.factors = np.column_stack([without_rounding_error(matrix), ones])
+        self.source = samples * np.maximum(np.arange(self.factors.shape[1]) - rank + 1, 0)
+        self._in_cage = np.zeros((0, self._size + 1), dtype=bool)
+        if self._cage is not None:
+            self._in_cage = np.zeros((self._cage.max() + 1, self._size + 1), dtype=bool)
+            np.logical_or.at(self._in_cage, self._cage, self.factors != 0)
+        self._triangle = self._size * (self._size + 1) // 2
+        self.elements = self._triangle + int(self._in_cage.sum())
+        self.cage_operations = int(np.sum(self._in_cage.sum(axis=1) ** 2))
 
-    key = np.concatenate(keys)
+    def element(self, sample: Ints, one: Ints, other: Ints) -> Ints:
+        """To which the product of these columns adds, at these samples."""
+        element = packed_index(one, other)
+        if self._cage is None:
+            return element
+        place = self._in_cage.cumsum().reshape(self._in_cage.shape) - 1
+        border = self._triangle + place[self._cage[sample], np.minimum(one, other)]
+        return np.where(element < self._triangle, element, border)
+
+    def table(self, used: Ints) -> Normal:
+        """`used` are the elements that are not zero."""
+        row, column = (each[used[used < self._triangle]] for each in np.tril_indices(self._size))
+        first = np.arange(self._size + 1)
+        np.minimum.at(first, row, column)
+        cage, border = np.nonzero(self._in_cage)
+        np.minimum.at(first, border, self._in_cage.argmax(axis=1)[cage])
+        return Normal(
+            indices(first[:-1]), starts(cage, len(self._in_cage)), indices(border), self._aliased
+        )
+
+
+def plan_pair_sums(
+    layout: NormalLayout, one: Ints, other: Ints, precision: Ints
+) -> tuple[Sums, Indices, PairSums, Normal]:
+    """For the pairs of samples at which R⁻¹ is not zero, each with the number of its precision.
+
+    Returns the products in each pair sum, their second factors, and what the sums add up to.
+    """
+    sample, column = np.nonzero(layout.factors)
+    factor, source = layout.factors[sample, column], indices(sample + layout.source[column])
+    counts = np.bincount(sample)
+    first, products = counts.cumsum() - counts, counts[one] * counts[other]
+    _check_size(products.sum(), MOST_PRODUCTS)
+
+    pair = np.repeat(np.arange(len(one)), products)
+    a, b = np.divmod(
+        np.arange(len(pair)) - (products.cumsum() - products)[pair], counts[other][pair]
+    )
+    a += first[one][pair]
+    b += first[other][pair]
+    needed = (one != other)[pair] | (a >= b)
+    a, b, pair = a[needed], b[needed], pair[needed]
+    precisions = precision.max() + 1
+    key = layout.element(sample[a], column[a], column[b]) * precisions + precision[pair]
     order = np.argsort(key, kind="stable")
-    if cells_used is not None:
-        order = order[cells_used[key[order] % cells]]
-    key = key[order]
+    a, b, key = a[order], b[order], key[order]
     boundaries = np.flatnonzero(np.diff(key, prepend=-1, append=-1))
-    _check_size(len(boundaries), MOST_TERMS)
-    element, cell = np.divmod(key[boundaries[:-1]], cells)
-    row, column = np.tril_indices(rank + 1)
-    first = np.arange(rank + 1)
-    np.minimum.at(first, row[element], column[element])
+    _check_size(len(boundaries), MOST_PAIR_SUMS)
+    element, own_precision = np.divmod(key[boundaries[:-1]], precisions)
+    # On the normal matrix's diagonal a pair of samples comes in both orders.
+    twice = (column[a] == column[b]) & (a != b)
     return (
-        Sums(indices(boundaries), np.concatenate(sources)[order], np.concatenate(factors)[order]),
-        np.concatenate(partners)[order],
-        Terms(starts(element, len(row)), indices(cell), indices(first)),
+        Sums(indices(boundaries), source[a], factor[a] * factor[b] * (1 + twice)),
+        source[b],
+        PairSums(starts(element, layout.elements), indices(own_precision)),
+        layout.table(element),
     )
 
 

@@ -5,9 +5,10 @@ from collections.abc import Callable
 import numpy as np
 
 from kairoseq.arrays import Floats
-from kairoseq.engines.gls.correlations import Decay
+from kairoseq.engines.gls.correlations import Decay, residual_correlations
 from kairoseq.engines.gls.genes import Genes
-from kairoseq.engines.gls.schedule import MOST_FREE_SLOTS, Schedule
+from kairoseq.engines.gls.schedule import MOST_COMMON_OCCASIONS, Schedule
+from kairoseq.engines.gls.solver import Batch
 from kairoseq.errors import InputError, listing
 from kairoseq.kernels.blocks import from_blocks
 from kairoseq.progress import Progress, Stage
@@ -25,7 +26,7 @@ def given_positions(option: tuple[str, ...], schedule: Schedule) -> Floats | Non
     visits = schedule.layout.visits
     word = ",".join(option).casefold()
     if word == "estimate" and schedule.layout.shared_schedule and schedule.layout.longitudinal:
-        return None if 2 < len(visits) <= MOST_FREE_SLOTS else schedule.observed_positions
+        return None if 2 < len(visits) <= MOST_COMMON_OCCASIONS else schedule.observed_positions
     if word in ("estimate", "observed"):
         return schedule.observed_positions
     try:
@@ -45,12 +46,13 @@ def estimate_positions(
 ) -> Floats:
     """Maximise the CAR1 likelihood, the least correlated visits being held at 0 and 1.
 
-    `correlations` are genes × the schedule's entries. Without them, the residuals' are used.
+    `correlations` are genes × the schedule's pairs. Without them, the residuals' are used.
     """
+    genes = genes.within_subjects()
     usual_trials = 2 * len(genes.solver.schedule.layout.visits)
     with progress.stage("Estimating time positions", usual_trials) as stage:
         if correlations is None:
-            correlations = genes.residual_correlations(stage)
+            correlations = residual_correlations(genes, stage)
         positions, free = _first_guess(genes.solver.schedule, np.median(correlations, axis=0))
         return _search(_likelihood(genes, genes.spread(most_blocks), free, stage), positions, free)
 
@@ -89,7 +91,7 @@ def _first_guess(schedule: Schedule, typical: Floats) -> tuple[Floats, np.ndarra
 
 
 def _likelihood(genes: Genes, blocks: np.ndarray, free: np.ndarray, stage: Stage) -> Likelihood:
-    solver, schedule = genes.solver, genes.solver.schedule
+    solver, schedule = genes.pair_solver, genes.solver.schedule
     nudges = 1e-6 * np.eye(len(schedule.layout.visits))[free]
 
     def likelihood(positions: Floats) -> tuple[float, Floats]:
@@ -97,12 +99,13 @@ def _likelihood(genes: Genes, blocks: np.ndarray, free: np.ndarray, stage: Stage
         stretch = np.array([schedule.distances(positions + nudge) - distances for nudge in nudges])
         model = Decay(solver, distances)
 
-        def work(values: Floats, _: np.ndarray) -> tuple[Floats, Floats]:
-            fit = model.fit(values)
+        def work(batch: Batch) -> tuple[Floats, Floats]:
+            fit = model.fit(batch)
             # At each gene's best ρ and σ², only the direct effect of τ is left in the gradient.
-            scores = solver.scores(values, fit.entries, up_to_scale=True)
-            by_distance = -scores * fit.entries * np.exp(fit.parameters)
-            return solver.deviances(*solver.solve(values, fit.entries)), 1e6 * stretch @ by_distance
+            scores = solver.scores(batch, fit.correlations, up_to_scale=True)
+            by_distance = -scores * fit.correlations * np.exp(fit.parameters)
+            deviances = solver.solve(batch, fit.correlations).deviances(batch.df)
+            return deviances, 1e6 * stretch @ by_distance
 
         deviances, gradients = genes.map(work, stage, blocks)
         stage.advance()

@@ -1,148 +1,200 @@
-"""The likelihood kernels, bound to one design."""
+"""Generalised least squares for blocks of genes, whichever kernel does the arithmetic."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from kairoseq.arrays import Floats, Mask
-from kairoseq.engines.gls.plan import plan_terms
+from kairoseq.arrays import Floats
+from kairoseq.engines.gls.components import Component
+from kairoseq.engines.gls.plan import NormalLayout
 from kairoseq.engines.gls.schedule import Schedule
-from kairoseq.kernels import likelihood
 from kairoseq.kernels.algebra import apply_sums
-from kairoseq.kernels.blocks import empty, pack, unpack
+from kairoseq.kernels.blocks import as_sums, empty
 from kairoseq.kernels.plan import Sums
-from kairoseq.kernels.sampling import correlate, decorrelate
-from kairoseq.kernels.unstructured import sandwiches
 from kairoseq.parallel import chunks
 
 # Long enough for kernel calls to outweigh Python's, short enough to stay in the processor's cache.
 _ROWS_PER_CHUNK = 24_000
 _MOST_BLOCKS_PER_CHUNK = 64
+NO_CAGE = np.zeros(1)
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Some blocks of genes, loaded by a solver."""
+
+    blocks: np.ndarray
+    weighted: Floats  # as in `Genes`
+    df: Floats  # residual, of each gene
+    loaded: Floats  # in the form that the solver's kernel reads
 
 
 @dataclass(frozen=True)
 class Candidates:
-    """Covariances that every gene is tried with."""
+    """Covariances that every gene is tried with: each of `within`, at each cage variance."""
 
-    entries: Floats  # candidates × entries
-    precisions: Floats  # candidates × cells
+    within: Floats  # of a subject's samples, one in each row, as the solver expresses them
+    cage_variances: Floats
+    covariances: Floats  # every combination, laid out as a gene's own covariance is
+    prepared: tuple[np.ndarray, ...]  # whatever the kernel can work out once for all genes
+
+
+@dataclass(frozen=True)
+class Likelihoods:
+    """The two parts of the restricted likelihood, under each of some covariances V."""
+
+    log_determinants: Floats  # log |V| + log |X′V⁻¹X|
+    squares: Floats  # the residual sum of squares
+
+    def deviances(self, df: Floats | float) -> Floats:
+        """−2 log-likelihood at the best σ², but for a constant of the gene."""
+        return self.log_determinants + df * np.log(self.squares)
+
+
+@dataclass(frozen=True)
+class Solutions:
+    """Each gene's fit. The parts are views, which may be changed in place."""
+
+    packed: Floats  # (X′V⁻¹X)⁻¹, bordered by the row (β, residual sum of squares)
     log_determinants: Floats
+    rank: int
+    blocks: np.ndarray
 
-    def __getitem__(self, chosen: np.ndarray) -> "Candidates":
-        return Candidates(
-            self.entries[chosen], self.precisions[chosen], self.log_determinants[chosen]
-        )
+    @property
+    def covariance(self) -> Floats:
+        """Of the coefficients, packed, and without σ²."""
+        return self.packed[:, : -1 - self.rank]
+
+    @property
+    def coefficients(self) -> Floats:
+        return self.packed[:, -1 - self.rank : -1]
+
+    @property
+    def squares(self) -> Floats:
+        return self.packed[:, -1:]
+
+    def deviances(self, df: Floats | float) -> Floats:
+        return Likelihoods(self.log_determinants, self.squares).deviances(df)
 
 
-class Solver:
-    """Per-gene arrays go in and come out in blocks. `values` are the genes' terms."""
+class Solver(ABC):
+    """Bound to one design. Per-gene arrays go in and come out as blocks × rows × lanes.
 
-    def __init__(self, matrix: Floats, schedule: Schedule, cells_used: Mask | None = None) -> None:
-        """With `cells_used`, a precision's other cells must be 0, and there are no scores."""
+    A gene's covariance is some rows of numbers in which it is linear (see `express`), followed by
+    the cages' variance if there are cages.
+    """
+
+    def __init__(self, matrix: Floats, schedule: Schedule) -> None:
         self.matrix, self.schedule = matrix, schedule
         self.samples, self.rank = matrix.shape
-        self.df = float(self.samples - self.rank)
-        self.products, self._partners, self.terms = plan_terms(matrix, schedule, cells_used)
-        self.patterns = schedule.patterns
-        self.entries = len(schedule.first)
+        self.df = float(self.samples - self.rank)  # of a gene without gaps
+        self.cage = schedule.layout.cage
+        self._normal = NormalLayout(matrix, schedule)
         self._solution_rows = (self.rank + 1) * (self.rank + 2) // 2
-        side = schedule.slots if schedule.common else int(self.patterns.size.max())
-        self._work_rows = max(self._solution_rows, len(self.patterns.entry), side * (side + 1))
+
+    @abstractmethod
+    def express(self, components: Sequence[Component], shares: Floats) -> tuple["Solver", Floats]:
+        """A solver for covariances made of these components, and its rows for each of `shares`."""
+
+    @abstractmethod
+    def likelihoods(self, batch: Batch, candidates: Candidates) -> Likelihoods: ...
+
+    @abstractmethod
+    def solve(self, batch: Batch, covariances: Floats) -> Solutions: ...
+
+    @abstractmethod
+    def operations(self, within: int, cage_variances: int) -> int:
+        """About how many it takes to load a block and find its likelihoods."""
+
+    @property
+    @abstractmethod
+    def _rows_in_use(self) -> int:
+        """Of each block, besides its data and its solutions."""
+
+    @abstractmethod
+    def _load(self, data: Floats) -> Floats: ...
+
+    @abstractmethod
+    def _prepare(self, within: Floats) -> tuple[np.ndarray, ...]: ...
+
+    @abstractmethod
+    def _correlate(self, covariances: Floats, noise: Floats) -> None: ...
+
+    @abstractmethod
+    def _decorrelate(self, batch: Batch, covariances: Floats, residuals: Floats) -> Floats: ...
 
     def chunks(self, blocks: int) -> list[slice]:
         """These depend on the design alone, so results do not depend on the threads."""
-        rows = len(self.terms.cell) + 2 * self.samples + self._solution_rows + self.entries
+        rows = self._rows_in_use + 2 * self.samples + self._solution_rows
         return chunks(blocks, min(max(_ROWS_PER_CHUNK // rows, 1), _MOST_BLOCKS_PER_CHUNK))
 
-    def scratch(self, further_areas: int = 0) -> Floats:
-        return empty(likelihood.WORK_AREAS + further_areas, self._work_rows)
+    def load(self, weighted: Floats, blocks: np.ndarray, df: Floats) -> Batch:
+        """A value whose weight is 0 is missing, and is set to 0."""
+        data, samples = weighted, self.samples
+        if self.schedule.gaps or self.cage is not None:
+            data = empty(len(weighted), 3 * samples)
+            np.greater(weighted[:, :samples], 0, out=data[:, 2 * samples :])
+            weighted[:, samples:] *= data[:, 2 * samples :]
+            data[:, : 2 * samples] = weighted
+        return Batch(blocks, weighted, df, self._load(data))
 
-    def cross_products(self, weighted: Floats) -> Floats:
-        values = empty(len(weighted), len(self.terms.cell))
-        likelihood.cross_products(self.products, self._partners, weighted, values)
-        return values
+    def candidates(self, within: Floats, cage_variances: Floats = NO_CAGE) -> Candidates:
+        within = covariances = np.ascontiguousarray(within)
+        if self.cage is not None:
+            each = np.repeat(within, len(cage_variances), axis=0)
+            covariances = np.column_stack([each, np.tile(cage_variances, len(within))])
+        return Candidates(within, cage_variances, covariances, self._prepare(within))
 
-    def candidates(self, entries: Floats) -> Candidates:
-        precisions = np.empty((len(entries), len(self.patterns.entry)))
-        log_determinants = np.zeros(len(entries))
-        bounds = self.schedule.cell_starts
-        for members, start, stop in zip(self.schedule.members, bounds, bounds[1:], strict=False):
-            subjects, size = members.shape
-            cells = (
-                entries[:, self.patterns.entry[start:stop]] * self.patterns.inflation[start:stop]
-            )
-            block = unpack(cells, size)
-            precisions[:, start:stop] = pack(np.linalg.inv(block).astype(float, copy=False))
-            log_determinants += subjects * np.linalg.slogdet(block)[1]
-        return Candidates(entries, precisions, log_determinants)
+    def draw(
+        self, covariances: Floats, random: np.random.Generator, white: Floats | None = None
+    ) -> Floats:
+        """Noise for every sample. It is normal, or made in place from independent `white` noise."""
+        if white is None:
+            white = random.standard_normal(out=empty(len(covariances), self.samples))
+        self._correlate(covariances, white)
+        if self.cage is not None:
+            levels = random.standard_normal(out=empty(len(white), self.cage.max() + 1))
+            white += (levels * np.sqrt(covariances[:, -1:]))[:, self.cage]
+        return white
 
-    def rate(self, values: Floats, candidates: Candidates) -> tuple[Floats, Floats]:
-        """Under each candidate: log |R| + log |X′V⁻¹X|, and the residual sum of squares."""
-        penalties, squares = (empty(len(values), len(candidates.entries)) for _ in range(2))
-        likelihood.rate_candidates(
-            self.terms,
-            values,
-            candidates.precisions,
-            candidates.log_determinants,
-            empty(1, self._solution_rows),
-            penalties,
-            squares,
-        )
-        return penalties, squares
-
-    def solve(self, values: Floats, covariances: Floats) -> tuple[Floats, Floats]:
-        """Packed (X′V⁻¹X)⁻¹, then β, then the residual sum of squares; and the penalty."""
-        solutions, penalties = empty(len(values), self._solution_rows), empty(len(values), 1)
-        likelihood.solve(
-            self.terms, self.patterns, values, covariances, self.scratch(), solutions, penalties
-        )
-        return solutions, penalties
-
-    def coefficients(self, solutions: Floats) -> Floats:
-        return solutions[:, -1 - self.rank : -1]
-
-    def deviances(self, solutions: Floats, penalties: Floats) -> Floats:
-        """−2 log-likelihood at the best σ², but for a constant of the gene."""
-        return penalties + self.df * np.log(solutions[:, -1:])
-
-    def scores(self, values: Floats, covariances: Floats, *, up_to_scale: bool) -> Floats:
-        """Twice the gradient of the log-likelihood in the covariance matrix."""
-        out, df = empty(len(values), self.entries), self.df if up_to_scale else 0.0
-        likelihood.scores(self.terms, self.patterns, values, covariances, df, self.scratch(), out)
+    def decorrelate(self, batch: Batch, covariances: Floats, residuals: Floats) -> Floats:
+        """V⁻¹ × the residuals: what is left of each after the other samples have predicted it."""
+        out = self._decorrelate(batch, covariances, residuals)
+        if self.cage is not None:
+            present = np.sign(batch.weighted[:, : self.samples], out=np.empty_like(residuals))
+            ones, variance = self._decorrelate(batch, covariances, present), covariances[:, -1:]
+            spread = 1 + variance * multiply(self._by_cage, ones)
+            out -= ones * (variance * multiply(self._by_cage, out) / spread)[:, self.cage]
         return out
 
-    def draw(self, covariances: Floats, random: np.random.Generator) -> Floats:
-        """Normal noise for every sample."""
-        noise = random.standard_normal(out=empty(len(covariances), self.samples))
-        correlate(
-            self.patterns, self.schedule.samples, covariances, empty(1, self._work_rows), noise
-        )
-        return noise
-
-    def decorrelate(self, residuals: Floats, covariances: Floats) -> Floats:
-        out = empty(len(residuals), self.samples)
-        decorrelate(
-            self.patterns, self.schedule.samples, covariances, residuals, self.scratch(), out
-        )
-        return out
-
-    def sandwich(self, bread: Floats, fillings: Floats) -> Floats:
-        """bread × filling × bread, for matrices over the slots of a common schedule."""
-        out, slots = empty(*fillings.shape[:2]), self.schedule.slots
-        out[:] = fillings
-        sandwiches(bread, out, slots, empty(1, slots**2))
-        return out
-
-    @property
+    @cached_property
     def leverage(self) -> Floats:
         """Of each sample, under ordinary least squares."""
         return np.sum(np.linalg.qr(self.matrix)[0] ** 2, axis=1)
 
     @property
     def subject_df(self) -> float:
-        """How many subjects' worth of residuals the rarest pair of slots has."""
-        spent = np.bincount(self.schedule.slot, self.leverage).max()
+        """How many subjects' worth of residuals the rarest pair of occasions has."""
+        spent = np.bincount(self.schedule.occasion, self.leverage).max()
         return float(self.schedule.pair_counts.min() - spent)
+
+    @cached_property
+    def _by_cage(self) -> Sums:
+        assert self.cage is not None
+        return as_sums(1.0 * (np.arange(self.cage.max() + 1)[:, None] == self.cage))
+
+    def _no_likelihoods(self, batch: Batch, candidates: Candidates) -> Likelihoods:
+        shape = len(batch.blocks), len(candidates.covariances)
+        return Likelihoods(empty(*shape), empty(*shape))
+
+    def _no_solutions(self, batch: Batch) -> Solutions:
+        blocks = len(batch.blocks)
+        return Solutions(
+            empty(blocks, self._solution_rows), empty(blocks, 1), self.rank, batch.blocks
+        )
 
 
 def multiply(sums: Sums, values: Floats) -> Floats:

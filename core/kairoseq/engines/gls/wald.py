@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from kairoseq.arrays import Floats
-from kairoseq.engines.gls.solver import multiply
+from kairoseq.arrays import Floats, Mask
+from kairoseq.engines.gls.solver import Solutions, multiply
 from kairoseq.kernels.algebra import quadratic_forms
 from kairoseq.kernels.blocks import empty, indices, packed_index, starts, without_rounding_error
 from kairoseq.kernels.plan import Sums
@@ -14,7 +14,11 @@ from kairoseq.kernels.plan import Sums
 class Wald:
     """For each L, the matrix L (X′V⁻¹X)⁻¹ L′ bordered by Lβ. σ² is left to the caller."""
 
-    def __init__(self, matrices: Sequence[Floats], rank: int) -> None:
+    def __init__(
+        self, matrices: Sequence[Floats], rank: int, unanswered: Mask | None = None
+    ) -> None:
+        """Where `unanswered`, which is all blocks × hypotheses × lanes, the results are NaN."""
+        self._unanswered = unanswered
         self.sizes = indices([len(matrix) for matrix in matrices])
         self._dense = indices(np.zeros(self.sizes.max(initial=0) + 1))
         elements = (rank + 1) * (rank + 2) // 2
@@ -34,16 +38,21 @@ class Wald:
         factor = np.bincount(merged, np.concatenate(factors)).astype(float)
         self._sums = Sums(starts(key // elements, outputs), indices(key % elements), factor)
 
-    def statistics(self, solutions: Floats) -> Floats:
+    def statistics(self, solutions: Solutions) -> Floats:
         """F × σ²."""
-        out = empty(len(solutions), len(self.sizes))
-        quadratic_forms(multiply(self._sums, solutions), self.sizes, self._dense, out)
+        out = empty(len(solutions.packed), len(self.sizes))
+        quadratic_forms(multiply(self._sums, solutions.packed), self.sizes, self._dense, out)
         out /= self.sizes[:, None]
-        return out
+        return self._answered(out, solutions)
 
-    def variances(self, solutions: Floats) -> Floats:
+    def variances(self, solutions: Solutions) -> Floats:
         """Of each Lβ, over σ². Every L must be a single row."""
-        return multiply(self._sums, solutions)[:, ::3]
+        return self._answered(multiply(self._sums, solutions.packed)[:, ::3], solutions)
+
+    def _answered(self, values: Floats, solutions: Solutions) -> Floats:
+        if self._unanswered is not None:
+            values[self._unanswered[solutions.blocks]] = np.nan
+        return values
 
 
 def _sparse_basis(matrix: Floats) -> Floats:

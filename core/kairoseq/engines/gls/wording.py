@@ -6,9 +6,15 @@ from kairoseq.design.model import Design
 from kairoseq.engines.gls.method import Description
 from kairoseq.engines.gls.options import GlsOptions
 from kairoseq.layout import Layout
-from kairoseq.words import counted, in_words
+from kairoseq.words import counted as number_of
+from kairoseq.words import in_words
 
 _MOST_STATED_POSITIONS = 12
+_VOOM = (
+    "Counts were transformed to log2 counts per million with precision weights (voom; Law et al. "
+    "2014)"
+)
+_TREND = "Variances were allowed to follow a trend in the features' means"
 _CORRELATIONS = {
     "car1": "a continuous first-order autoregressive correlation",
     "unstructured": "an unstructured correlation",
@@ -17,14 +23,18 @@ _CORRELATIONS = {
 }
 
 
-def methods_text(design: Design, described: Description, options: GlsOptions, genes: int) -> str:
+def methods_text(
+    design: Design, described: Description, options: GlsOptions, genes: int, *, counted: bool
+) -> str:
     layout, published = design.layout, options.method == "rmrnaseq"
+    gene = "gene" if counted else "feature"
     sentences = [
-        "Counts were transformed to log2 counts per million with precision weights (voom; Law et "
-        f"al. 2014), and each gene was fitted with a linear model ({design.summary.model}).",
-        _rmrnaseq(layout, described, options) if published else _moderated(layout),
-        _quality_weights(described),
-        _bootstrap(described, options, genes),
+        f"{_VOOM if counted else _TREND}, and each {gene} was fitted with a linear model "
+        f"({design.summary.model}).",
+        _rmrnaseq(layout, described, options) if published else _moderated(layout, gene, counted),
+        _cages(layout, gene),
+        _quality_weights(described, gene),
+        _bootstrap(described, options, genes, gene),
     ]
     return " ".join(filter(None, sentences))
 
@@ -51,37 +61,50 @@ def _rmrnaseq(layout: Layout, described: Description, options: GlsOptions) -> st
     return f"{text} The {source} time positions of visits {visits} were {values}."
 
 
-def _moderated(layout: Layout) -> str:
-    by_group = ", and scaled by each group's average variance" * (len(layout.groups) > 1)
-    weights = f"The weights were flattened for genes that varied more than the trend{by_group}. "
+def _moderated(layout: Layout, gene: str, counted: bool) -> str:
+    steps = ["flattened for genes that varied more than the trend"] * counted
+    steps += ["scaled by each group's average variance"] * (len(layout.groups) > 1)
+    weights = f"The weights were {', and '.join(steps)}. " if steps else ""
     if not layout.repeated:
+        samples = "Samples" if layout.cage is None else "Apart from the level below, samples"
         return weights + (
-            "Samples were taken as independent, and variances were moderated across genes by "
+            f"{samples} were taken as independent, and variances were moderated across {gene}s by "
             "empirical Bayes (Smyth 2004)."
         )
     return weights + (
-        "The correlation between a subject's samples was modelled for each gene, as in rmRNAseq "
+        f"The correlation between a subject's samples was modelled for each {gene}, as in rmRNAseq "
         "(Nguyen and Nettleton 2020). Extending the empirical Bayes moderation of variances (Smyth "
-        "2004) to the whole covariance, each gene's covariance was moderated towards a mixture of "
-        "covariance structures learned from the study's genes, and coefficients were estimated by "
-        "generalised least squares."
+        f"2004) to the whole covariance, each {gene}'s covariance was moderated towards a mixture "
+        f"of covariance structures learned from the study's {gene}s, and coefficients were "
+        "estimated by generalised least squares."
     )
 
 
-def _quality_weights(described: Description) -> str:
+def _cages(layout: Layout, gene: str) -> str:
+    if layout.cage is None:
+        return ""
+    return (
+        f"Each of the {len(layout.cage_labels):,} values of '{layout.names.nested_in}' had a "
+        f"random level, whose variance was moderated across {gene}s too."
+    )
+
+
+def _quality_weights(described: Description, gene: str) -> str:
     weights = described.quality_weights
     if weights is None or not (count := int(np.sum(weights < 0.995))):
         return ""
     verb = "was" if count == 1 else "were"
-    return f"{counted(count, 'sample')} with excess noise across genes {verb} given less weight."
+    return (
+        f"{number_of(count, 'sample')} with excess noise across {gene}s {verb} given less weight."
+    )
 
 
-def _bootstrap(described: Description, options: GlsOptions, genes: int) -> str:
+def _bootstrap(described: Description, options: GlsOptions, genes: int, gene: str) -> str:
     drawn = described.estimates.get("genes_per_replicate", genes)
-    each = f" of {drawn:,} genes" if drawn < genes else ""
+    each = f" of {drawn:,} {gene}s" if drawn < genes else ""
     tail = ", and extended in the far tail by a fitted F distribution"
     return (
         "Hypotheses were tested with moderated F and t statistics. P-values came from a parametric "
         f"bootstrap ({options.bootstraps:,} replicates{each}, seed {options.seed}), pooled over "
-        f"genes{tail * (options.method == 'moderated')}."
+        f"{gene}s{tail * (options.method == 'moderated')}."
     )

@@ -1,9 +1,13 @@
-"""The covariances that a gene may have, each with an average variance of 1."""
+"""The covariances that a gene may have, each with an average variance of 1 within cages."""
+
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from kairoseq.arrays import Floats
+from kairoseq.arrays import Floats, Ints
+from kairoseq.engines.gls.components import Component, Components
 from kairoseq.engines.gls.schedule import Schedule
+from kairoseq.engines.gls.solver import NO_CAGE
 
 _LASTING_SHARES = np.array([0, 0.2, 0.4, 0.6, 0.75, 0.87, 0.95, 0.985])
 _COARSE_SHARES = np.array([0, 0.35, 0.7, 0.9])
@@ -11,49 +15,84 @@ _END_TO_END_CORRELATIONS = (0.001, 0.03, 0.2, 0.5)
 _SHAPED_SHARES = (0.5, 0.85)
 # Samples very close in time still differ by their own noise.
 _NOISE_WHEN_IRREGULAR = 0.15
+CAGE_VARIANCES = np.array([0, 0.05, 0.14, 0.35, 0.8, 2, 6])
 
 
-def candidate_covariances(
-    schedule: Schedule, positions: list[Floats], slot_variances: Floats
-) -> Floats:
-    """Candidates × entries: a subject's lasting level, plus something that comes and goes."""
-    noise = schedule.diagonal.astype(float)
-    if not schedule.layout.repeated:
-        return noise[None]
+@dataclass(frozen=True)
+class Pool:
+    """Every row of `shares` is tried at every cage variance."""
 
-    passing = []
-    least_noise = 0.0 if schedule.common else _NOISE_WHEN_IRREGULAR
-    if len(schedule.layout.visits) > 2:
-        for distances in map(schedule.distances, positions):
-            span = schedule.distance_range(distances)[1]
-            for correlation in _END_TO_END_CORRELATIONS:
-                passing.append(_mix(least_noise, noise, correlation ** (distances / span)))
-    for shape in _shapes(schedule):
-        passing += [
-            _mix(share, shape / shape[schedule.diagonal].mean(), noise) for share in _SHAPED_SHARES
+    components: tuple[Component, ...]  # a subject's level, noise, and then the others
+    shares: Floats  # candidates × components
+    cage_variances: Floats
+
+    def __getitem__(self, kept: Ints) -> "Pool":
+        used = np.union1d([0, 1], np.flatnonzero(self.shares[kept].any(axis=0)))
+        components = tuple(self.components[each] for each in used)
+        return replace(self, components=components, shares=self.shares[np.ix_(kept, used)])
+
+    def combinations(self, rows: Ints) -> Ints:
+        """The numbers of these rows' combinations with the cage variances."""
+        each = len(self.cage_variances)
+        return (rows[:, None] * each + np.arange(each)).ravel()
+
+    def between(self, one: Ints, other: Ints) -> Floats:
+        """Rows × the covariances of these occasions of a subject."""
+        return self.shares @ np.array([each.between(one, other) for each in self.components])
+
+    def variance_shares(self, schedule: Schedule) -> dict[str, Floats]:
+        """Of each combination. The subject's is what two of its samples share on average, since
+        a level and a slow decay are hard to tell apart."""
+        weights, each = schedule.pair_weights, len(self.cage_variances)
+        shared = [
+            part.between(schedule.first, schedule.second) @ weights for part in self.components
         ]
-
-    scale = np.sqrt(slot_variances[schedule.first] * slot_variances[schedule.second])
-    scale /= slot_variances.mean()
-    return np.array(
-        [share + (1 - share) * scale * noise for share in _LASTING_SHARES]
-        + [share + (1 - share) * scale * rest for rest in passing for share in _COARSE_SHARES]
-    )
+        subject = np.repeat(self.shares @ shared, each)
+        shares = {"cage": np.tile(self.cage_variances, len(self.shares))} if each > 1 else {}
+        return shares | {"subject": subject, "residual": 1 - subject}
 
 
-def _shapes(schedule: Schedule) -> list[Floats]:
-    """Further ways in which subjects differ: in slope, in one arm, or on one occasion."""
-    first, second = schedule.visit[schedule.first], schedule.visit[schedule.second]
-    shapes = []
+def candidate_pool(schedule: Schedule, positions: list[Floats], variances: Floats) -> Pool:
+    """A subject's lasting level, plus something that comes and goes with these `variances`."""
+    make, layout = Components(schedule, positions[-1]), schedule.layout
+    cage_variances = NO_CAGE if layout.cage is None else CAGE_VARIANCES
+    if not layout.repeated:
+        return Pool((make.level(), make.noise()), np.array([[0.0, 1.0]]), cage_variances)
+
+    passing = []  # each with its shares against the noise
+    if len(layout.visits) > 2:
+        share = 1.0 if schedule.common else 1 - _NOISE_WHEN_IRREGULAR
+        for own in positions:
+            span = schedule.distance_range(schedule.distances(own))[1]
+            for correlation in _END_TO_END_CORRELATIONS:
+                serial = Components(schedule, own).serial(-np.log(correlation) / span)
+                passing.append((serial, [share]))
+    each = np.arange(schedule.occasions)
+    for shape in _shapes(schedule, make):
+        sd = np.full(len(each), shape.between(each, each).mean() ** -0.5)
+        passing.append((shape.scaled(sd), list(_SHAPED_SHARES)))
+
+    level, noise, *units = np.eye(2 + len(passing))
+    rests = [
+        share * unit + (1 - share) * noise
+        for unit, (_, shares) in zip(units, passing, strict=True)
+        for share in shares
+    ]
+    rows = [share * level + (1 - share) * noise for share in _LASTING_SHARES]
+    rows += [share * level + (1 - share) * rest for rest in rests for share in _COARSE_SHARES]
+    sd = np.sqrt(variances / variances.mean())
+    components = make.level(), make.noise().scaled(sd), *(part.scaled(sd) for part, _ in passing)
+    return Pool(components, np.array(rows), cage_variances)
+
+
+def _shapes(schedule: Schedule, make: Components) -> list[Component]:
+    """Further ways in which subjects differ: in slope, in one arm, or at one visit."""
+    first, second, shapes = schedule.first, schedule.second, []
     if len(schedule.layout.visits) > 1:
         times = schedule.observed_positions
-        shapes += [(times[first] - pivot) * (times[second] - pivot) for pivot in (0, times.mean())]
-    if not schedule.same_series.all():
-        shapes.append(schedule.same_series.astype(float))
-    if ((first == second) & ~schedule.diagonal).any():
-        shapes.append((first == second).astype(float))
+        shapes += [make.slope(times - pivot) for pivot in (0, times.mean())]
+    if (schedule.series[first] != schedule.series[second]).any():
+        shapes.append(make.arm())
+    if ((schedule.visit[first] == schedule.visit[second]) & ~schedule.diagonal).any():
+        shapes.append(make.visit())
     return shapes
-
-
-def _mix(share: float, one: Floats, other: Floats) -> Floats:
-    return share * one + (1 - share) * other

@@ -8,11 +8,11 @@ import numpy as np
 from kairoseq.arrays import Floats
 from kairoseq.engines.gls.genes import Genes
 from kairoseq.engines.gls.moderated.mixture import Mixture
-from kairoseq.engines.gls.solver import multiply
+from kairoseq.engines.gls.solver import Batch, multiply
 from kairoseq.progress import Stage
 
-# From weighted data, their terms and their fitted covariances, to some numbers for each gene.
-Summary = Callable[[Genes, Floats, Floats, Floats], Floats]
+# From data and their fitted covariances, to some numbers for each gene.
+Summary = Callable[[Genes, Batch, Floats], Floats]
 
 _DISTORTIONS = (0.0, 0.03, 0.1, 0.2, 0.4)
 _MOST_SIMULATIONS = 8  # of each gene
@@ -37,8 +37,8 @@ class MixtureCheck:
         observed = self._average(mixture, _misfit, simulated=False)[0]
         expected: list[float] = []
         for distortion in _DISTORTIONS:
-            world = replace(mixture, distortion=distortion)
-            expected.append(self._average(world, _misfit, simulated=True)[0])
+            distorted = replace(mixture, distortion=distortion)
+            expected.append(self._average(distorted, _misfit, simulated=True)[0])
             if expected[-1] >= observed:
                 break
         tried = _DISTORTIONS[: len(expected)]
@@ -47,38 +47,36 @@ class MixtureCheck:
     def _average(self, mixture: Mixture, summary: Summary, *, simulated: bool) -> Floats:
         genes = mixture.genes
 
-        def summarise(weighted: Floats, values: Floats, blocks: np.ndarray) -> Floats:
-            covariances = mixture.nearest(mixture.posterior(values, blocks))
-            return summary(genes, weighted, values, covariances)
+        def summarise(batch: Batch) -> Floats:
+            return summary(genes, batch, mixture.posterior_mean(mixture.posterior(batch)))
 
-        def work(values: Floats, blocks: np.ndarray) -> tuple[Floats]:
-            weighted = genes.take(blocks)
+        def work(batch: Batch) -> tuple[Floats]:
             if not simulated:
-                return (summarise(weighted, values, blocks),)
+                return (summarise(batch),)
+            blocks, weighted = batch.blocks, batch.weighted
             random = np.random.Generator(np.random.SFC64([self._seed, 2, blocks[0]]))
-            posterior, summaries = mixture.posterior(values, blocks), []
+            posterior, summaries = mixture.posterior(batch), []
             for _ in range(self._simulations):
                 weighted[:, genes.solver.samples :] = mixture.draw(posterior, blocks, random)
-                summaries.append(summarise(weighted, genes.solver.cross_products(weighted), blocks))
+                summaries.append(summarise(genes.batch(blocks, weighted)))
             return (np.mean(summaries, axis=0),)
 
         return np.nanmean(genes.map(work, self._stage, self._blocks)[0], axis=(0, 2))
 
 
-def _surprises(genes: Genes, weighted: Floats, values: Floats, covariances: Floats) -> Floats:
+def _surprises(genes: Genes, batch: Batch, covariances: Floats) -> Floats:
     """Each sample's share of what the subject's other samples do not explain."""
     solver = genes.solver
-    coefficients = solver.coefficients(solver.solve(values, covariances)[0]).copy()
-    residuals = multiply(genes.voom.design, coefficients)
-    residuals *= -weighted[:, : solver.samples]
-    residuals += weighted[:, solver.samples :]
-    squares = solver.decorrelate(residuals, covariances) ** 2
+    residuals = multiply(genes.design, solver.solve(batch, covariances).coefficients.copy())
+    residuals *= -batch.weighted[:, : solver.samples]
+    residuals += batch.weighted[:, solver.samples :]
+    squares = solver.decorrelate(batch, covariances, residuals) ** 2
     return squares / squares.mean(axis=1, keepdims=True)
 
 
-def _misfit(genes: Genes, _: Floats, values: Floats, covariances: Floats) -> Floats:
+def _misfit(genes: Genes, batch: Batch, covariances: Floats) -> Floats:
     """The squared gradient of the likelihood in the shape of the covariance."""
-    solver = genes.solver
-    gradient = solver.scores(values, covariances, up_to_scale=True)
+    solver = genes.pair_solver
+    gradient = solver.scores(batch, covariances, up_to_scale=True)
     step = solver.sandwich(covariances, gradient)
     return np.einsum("bel,bel,e->bl", gradient, step, 2.0 - solver.schedule.diagonal)[:, None]

@@ -1,23 +1,26 @@
 """How many genes to learn from and to simulate: enough of them, and fewer where each costs more."""
 
+from kairoseq.engines.gls.choice import MOST_CANDIDATES
+from kairoseq.engines.gls.moderated.candidates import CAGE_VARIANCES
 from kairoseq.engines.gls.solver import Solver
 
-MOST_CANDIDATES = 24
 _OPERATIONS_PER_DRAW = 100
 
 
+def candidates_to_keep(solver: Solver) -> int:
+    """Of a subject's covariance. With cages, each is tried at every cage variance."""
+    return MOST_CANDIDATES if solver.cage is None else MOST_CANDIDATES // 2
+
+
 def blocks_to_learn_from(solver: Solver) -> int:
-    return _affordable(solver, 64_000_000, fewest=32, most=128)
+    return min(max(64_000_000 // operations_per_block(solver), 32), 128)
 
 
 def blocks_per_replicate(solver: Solver) -> int:
-    return _affordable(solver, 8_000_000, fewest=16, most=256)
+    return min(max(8_000_000 // operations_per_block(solver), 16), 256)
 
 
-def _affordable(solver: Solver, operations: int, fewest: int, most: int) -> int:
-    per_block = (
-        len(solver.products.source)
-        + MOST_CANDIDATES * (len(solver.terms.cell) + solver.rank**2)
-        + _OPERATIONS_PER_DRAW * solver.samples
-    )
-    return min(max(operations // per_block, fewest), most)
+def operations_per_block(solver: Solver) -> int:
+    cage_variances = 1 if solver.cage is None else len(CAGE_VARIANCES)
+    fitting = solver.operations(candidates_to_keep(solver), cage_variances)
+    return fitting + _OPERATIONS_PER_DRAW * solver.samples

@@ -6,13 +6,13 @@ import numpy as np
 
 from kairoseq.arrays import Floats
 from kairoseq.engines.gls.genes import Genes
-from kairoseq.engines.gls.moderated.candidates import candidate_covariances
+from kairoseq.engines.gls.moderated.candidates import Pool, candidate_pool
 from kairoseq.engines.gls.moderated.checks import MixtureCheck
-from kairoseq.engines.gls.moderated.effort import MOST_CANDIDATES, blocks_to_learn_from
+from kairoseq.engines.gls.moderated.effort import blocks_to_learn_from, candidates_to_keep
 from kairoseq.engines.gls.moderated.mixture import Mixture
 from kairoseq.engines.gls.moderated.prior import MixturePrior
 from kairoseq.engines.gls.schedule import Schedule
-from kairoseq.engines.gls.solver import Solver
+from kairoseq.engines.gls.solver import Batch, Likelihoods
 from kairoseq.progress import Progress, Stage
 
 _FIRST_STEPS, _STEPS_AFTER_A_CHANGE, _LAST_STEPS = 8, 4, 15
@@ -34,31 +34,38 @@ def _learn(genes: Genes, positions: list[Floats], seed: int, stage: Stage) -> Mi
     blocks, schedule = genes.spread(affordable), genes.solver.schedule
     check = MixtureCheck(blocks, 2 * affordable, seed, stage)
 
-    def fit(genes: Genes, entries: Floats, prior: MixturePrior | None, steps: int) -> Mixture:
-        candidates = genes.solver.candidates(entries)
-        rated = genes.map(lambda values, _: genes.solver.rate(values, candidates), stage, blocks)
-        penalties, squares = rated
-        prior = prior or MixturePrior.first_guess(genes.blocks, blocks, squares, genes.solver.df)
-        for _ in range(steps):
-            prior = prior.improved(penalties, squares, blocks)
-        stage.advance()
-        return Mixture(genes, candidates, prior)
+    def fit(genes: Genes, pool: Pool, prior: MixturePrior | None, steps: int) -> Mixture:
+        solver, within = genes.solver.express(pool.components, pool.shares)
+        genes, candidates = genes.under(solver), solver.candidates(within, pool.cage_variances)
 
-    pool = candidate_covariances(schedule, positions, np.ones(schedule.slots))
-    prior = fit(genes, pool, None, _FIRST_STEPS).prior
-    kept = np.argsort(-prior.shares.mean(axis=0), kind="stable")[:MOST_CANDIDATES]
-    mixture = fit(genes, pool[kept], prior[kept], _STEPS_AFTER_A_CHANGE)
+        def work(batch: Batch) -> tuple[Floats, Floats]:
+            own = solver.likelihoods(batch, candidates)
+            return own.log_determinants, own.squares
+
+        likelihoods = Likelihoods(*genes.map(work, stage, blocks))
+        prior = prior or MixturePrior.first_guess(blocks, likelihoods, genes.df)
+        for _ in range(steps):
+            prior = prior.improved(likelihoods, blocks)
+        stage.advance()
+        return Mixture(genes, pool, candidates, prior)
+
+    pool = candidate_pool(schedule, positions, np.ones(schedule.occasions))
+    mixture = fit(genes, pool, None, _FIRST_STEPS)
+    kept = np.argsort(-mixture.within_shares, kind="stable")[: candidates_to_keep(genes.solver)]
+    mixture = fit(genes, pool[kept], mixture.prior[pool.combinations(kept)], _STEPS_AFTER_A_CHANGE)
 
     assumed = np.zeros(genes.solver.samples)
     for _ in range(_MOST_NOISE_ROUNDS):
         usual, excess = _split_noise(schedule, assumed + np.log(check.sample_variances(mixture)))
-        before, assumed = assumed, usual[schedule.slot] + excess
+        before, assumed = assumed, usual[schedule.occasion] + excess
         if np.abs(assumed - before).max() < _SETTLED:
             break
         inflation = 1 + mixture.unpredictable_share * np.expm1(excess)
         if not np.array_equal(inflation, genes.solver.schedule.inflation):
-            genes = genes.under(Solver(genes.solver.matrix, Schedule(schedule.layout, inflation)))
-        pool = candidate_covariances(schedule, positions, np.exp(usual))
+            genes = genes.under(
+                type(genes.solver)(genes.solver.matrix, schedule.inflated(inflation))
+            )
+        pool = candidate_pool(schedule, positions, np.exp(usual))
         mixture = fit(genes, pool[kept], mixture.prior, _STEPS_AFTER_A_CHANGE)
 
     mixture = fit(genes, pool[kept], mixture.prior, _LAST_STEPS)
@@ -66,11 +73,11 @@ def _learn(genes: Genes, positions: list[Floats], seed: int, stage: Stage) -> Mi
 
 
 def _split_noise(schedule: Schedule, log_variances: Floats) -> tuple[Floats, Floats]:
-    """What is usual in each slot, and each sample's excess over that."""
-    usual = np.full(schedule.slots, np.median(log_variances))
+    """What is usual in each occasion, and each sample's excess over that."""
+    usual = np.full(schedule.occasions, np.median(log_variances))
     if schedule.common:
-        for slot in np.flatnonzero(np.bincount(schedule.slot) > 2):
-            usual[slot] = np.median(log_variances[schedule.slot == slot])
+        for occasion in np.flatnonzero(np.bincount(schedule.occasion) > 2):
+            usual[occasion] = np.median(log_variances[schedule.occasion == occasion])
     # Breiman's garrote: nothing up to the threshold, and nearly all of it far beyond.
-    excess = np.maximum(log_variances - usual[schedule.slot], _CHANCE_EXCESS)
+    excess = np.maximum(log_variances - usual[schedule.occasion], _CHANCE_EXCESS)
     return usual - usual.mean(), excess - _CHANCE_EXCESS * (_CHANCE_EXCESS / excess)

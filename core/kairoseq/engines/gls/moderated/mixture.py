@@ -7,11 +7,14 @@ import numpy as np
 
 from kairoseq.arrays import Floats
 from kairoseq.engines.gls.genes import Genes
+from kairoseq.engines.gls.moderated.candidates import Pool
 from kairoseq.engines.gls.moderated.prior import MixturePrior, Posterior
-from kairoseq.engines.gls.solver import Candidates, Solver, multiply
+from kairoseq.engines.gls.solver import Batch, Candidates, Solutions, Solver, multiply
 from kairoseq.kernels.blocks import as_sums, empty, pack, unpack
 from kairoseq.kernels.plan import Sums
 from kairoseq.progress import Stage
+
+_ELEMENTS_TO_INVERT = 50_000
 
 
 @dataclass(frozen=True)
@@ -23,7 +26,8 @@ class Mixture:
     """
 
     genes: Genes
-    candidates: Candidates
+    pool: Pool
+    candidates: Candidates  # the pool's, as the genes' solver expresses them
     prior: MixturePrior
     distortion: float = 0.0
 
@@ -32,78 +36,102 @@ class Mixture:
         return self.genes.solver
 
     @property
+    def within_shares(self) -> Floats:
+        """How common each row of the pool is."""
+        return self.prior.shares.mean(axis=0).reshape(len(self.pool.shares), -1).sum(axis=1)
+
+    @property
     def unpredictable_share(self) -> float:
         """Of a typical sample's variance, given the subject's other samples."""
-        members = self.solver.schedule.members
-        own = np.concatenate([np.equal(*np.tril_indices(each.shape[1])) for each in members])
-        precisions = np.median(self.candidates.precisions[:, own], axis=1)
-        return float(self.prior.shares.mean(axis=0) @ (1 / precisions))
+        schedule, precisions, elements = self.solver.schedule, [], 0
+        for samples, *_ in schedule.members:
+            size = len(samples)
+            one, other = schedule.occasion[samples][np.indices((size, size)).reshape(2, -1)]
+            blocks = self.pool.between(one, other).reshape(-1, size, size)
+            blocks *= 1 + np.diag(schedule.inflation[samples] - 1)
+            precisions.append(np.einsum("kii->ki", np.linalg.inv(blocks)))
+            if (elements := elements + size**2) > _ELEMENTS_TO_INVERT:
+                break
+        return float(self.within_shares @ (1 / np.median(np.hstack(precisions), axis=1)))
 
-    def posterior(self, values: Floats, blocks: np.ndarray) -> Posterior:
-        return self.prior.posterior(*self.solver.rate(values, self.candidates), blocks)
+    def posterior(self, batch: Batch) -> Posterior:
+        return self.prior.posterior(self.solver.likelihoods(batch, self.candidates), batch.blocks)
 
     def posteriors(self, stage: Stage) -> Posterior:
         """Of all genes."""
 
-        def work(values: Floats, blocks: np.ndarray) -> tuple[Floats, Floats]:
-            posterior = self.posterior(values, blocks)
+        def work(batch: Batch) -> tuple[Floats, Floats]:
+            posterior = self.posterior(batch)
             return posterior.probabilities, posterior.variances
 
         return Posterior(*self.genes.map(work, stage))
 
-    def refit(self, weighted: Floats, blocks: np.ndarray) -> Floats:
-        """Solutions for other data in these blocks, laid out as `Genes.weighted`."""
-        values = self.solver.cross_products(weighted)
-        covariances = self.covariances(values, self.posterior(values, blocks))
-        return self.solver.solve(values, covariances)[0]
-
-    def nearest(self, posterior: Posterior) -> Floats:
-        """The posterior average of the candidates, variance included."""
+    def posterior_mean(self, posterior: Posterior) -> Floats:
+        """Of the candidates, variance included."""
         return multiply(self._mixing, posterior.probabilities * posterior.variances)
 
-    def covariances(self, values: Floats, posterior: Posterior) -> Floats:
-        """`nearest`, moved toward the gene's own covariance as far as its subjects outweigh it."""
-        covariances = self.nearest(posterior)
+    def covariances(self, batch: Batch, posterior: Posterior) -> Floats:
+        """That mean, moved toward the gene's own covariance as far as its subjects outweigh it."""
+        covariances = self.posterior_mean(posterior)
         if self.distortion:
-            gradient = self.solver.scores(values, covariances, up_to_scale=False)
-            covariances += self.solver.sandwich(covariances, gradient) / self._step_subjects
+            solver = self.genes.pair_solver
+            step = solver.sandwich(
+                covariances, solver.scores(batch, covariances, up_to_scale=False)
+            )
+            covariances[:, : step.shape[1]] += step / self._step_subjects
         return covariances
 
-    def draw(self, posterior: Posterior, blocks: np.ndarray, random: np.random.Generator) -> Floats:
-        """Noise, on the scale of √w y, from genes like these."""
+    def refit(self, weighted: Floats, blocks: np.ndarray) -> Solutions:
+        """For other data in these blocks, laid out as `Genes.weighted`."""
+        batch = self.genes.batch(blocks, weighted)
+        return self.solver.solve(batch, self.covariances(batch, self.posterior(batch)))
+
+    def draw(
+        self,
+        posterior: Posterior,
+        blocks: np.ndarray,
+        random: np.random.Generator,
+        white: Floats | None = None,
+    ) -> Floats:
+        """Noise, on the scale of √w y, from genes like these. `white` is as in `Solver.draw`."""
+        return self.solver.draw(self.draw_covariances(posterior, blocks, random), random, white)
+
+    def draw_covariances(
+        self, posterior: Posterior, blocks: np.ndarray, random: np.random.Generator
+    ) -> Floats:
         count, _, lanes = posterior.probabilities.shape
         cumulative = np.cumsum(posterior.probabilities[:, :-1], axis=1)
         chosen = np.sum(cumulative < random.random((count, 1, lanes)), axis=1)
-        df = self.prior.total_df(blocks)[:, None, None]
+        df = self.prior.total_df(blocks)
         variances = np.take_along_axis(posterior.variances, chosen[:, None], axis=1)
-        variances *= df / random.chisquare(df, variances.shape)
+        variances *= df / random.chisquare(df)
+        covariances = _look_up(self.candidates.covariances, chosen)
         if self.distortion:
-            covariances = self._distorted(chosen, random)
-        else:
-            covariances = _look_up(self.candidates.entries, chosen)
+            distorted = self._distorted(chosen // len(self.pool.cage_variances), random)
+            covariances[:, : distorted.shape[1]] = distorted
         covariances *= variances
-        return self.solver.draw(covariances, random)
+        return covariances
 
     def _distorted(self, chosen: np.ndarray, random: np.random.Generator) -> Floats:
-        schedule = self.solver.schedule
+        solver, schedule = self.genes.pair_solver, self.solver.schedule
         identity = schedule.diagonal.astype(float)[:, None]
-        change = random.standard_normal(out=empty(len(chosen), self.solver.entries))
+        change = random.standard_normal(out=empty(len(chosen), len(identity)))
         change *= np.sqrt(self.distortion * (1 + identity)) / 4
         # The prior already has the spread of the variance, and of its lasting part.
         lasting = _look_up(self._lasting_directions, chosen)
-        for direction, norm in (lasting, 1), (identity - lasting, schedule.slots - 1):
+        for direction, norm in (lasting, 1), (identity - lasting, schedule.occasions - 1):
             overlap = np.einsum("bel,bel,e->bl", change, direction, 2.0 - schedule.diagonal)
             change -= direction * (overlap[:, None] / norm)
         change += identity
         # (I + E/4)⁴ is close to exp(E), and positive definite like it.
-        power = self.solver.sandwich(change, np.broadcast_to(identity, change.shape))
-        power = self.solver.sandwich(change, power)
+        power = solver.sandwich(change, np.broadcast_to(identity, change.shape))
+        power = solver.sandwich(change, power)
         power /= power[:, schedule.diagonal].mean(axis=1, keepdims=True)
-        return self.solver.sandwich(_look_up(pack(self._roots), chosen), power)
+        return solver.sandwich(_look_up(pack(self._roots), chosen), power)
 
     @cached_property
     def _mixing(self) -> Sums:
-        return as_sums(self.candidates.entries.T)
+        return as_sums(self.candidates.covariances.T)
 
     @cached_property
     def _step_subjects(self) -> float:
@@ -113,9 +141,8 @@ class Mixture:
 
     @cached_property
     def _roots(self) -> Floats:
-        values, vectors = np.linalg.eigh(
-            unpack(self.candidates.entries, self.solver.schedule.slots)
-        )
+        matrices = unpack(self.candidates.within, self.solver.schedule.occasions)
+        values, vectors = np.linalg.eigh(matrices)
         return vectors * np.sqrt(values[:, None]) @ vectors.transpose(0, 2, 1)
 
     @cached_property

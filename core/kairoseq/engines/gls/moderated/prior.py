@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import digamma, zeta
 
 from kairoseq.arrays import Floats
+from kairoseq.engines.gls.solver import Likelihoods
 from kairoseq.kernels.blocks import empty
 from kairoseq.kernels.posterior import posterior
 
@@ -34,20 +35,19 @@ class MixturePrior:
     shares: Floats  # strata × candidates
     variances: Floats  # strata × candidates: s² of the scaled inverse χ²
     df: Floats  # d₀ of each stratum
-    residual_df: float
+    residual_df: Floats  # of each gene, in blocks
 
     @classmethod
     def first_guess(
-        cls, blocks: int, sampled: np.ndarray, squares: Floats, residual_df: float
+        cls, sampled: np.ndarray, likelihoods: Likelihoods, residual_df: Floats
     ) -> "MixturePrior":
+        blocks, own = len(residual_df), likelihoods.squares / residual_df[sampled]
         strata = int(np.clip(blocks // _BLOCKS_PER_STRATUM, 1, _MOST_STRATA))
         stratum = np.arange(blocks) * strata // blocks
-        variances = [
-            np.nanmedian(squares[stratum[sampled] == s], axis=(0, 2)) for s in range(strata)
-        ]
-        shares = np.full((strata, squares.shape[1]), 1 / squares.shape[1])
+        variances = [np.nanmedian(own[stratum[sampled] == s], axis=(0, 2)) for s in range(strata)]
+        shares = np.full((strata, own.shape[1]), 1 / own.shape[1])
         df = np.full(strata, _FIRST_DF)
-        return cls(stratum, shares, np.array(variances) / residual_df, df, residual_df)
+        return cls(stratum, shares, np.array(variances), df, residual_df)
 
     def __getitem__(self, kept: np.ndarray) -> "MixturePrior":
         shares = self.shares[:, kept] / self.shares[:, kept].sum(axis=1, keepdims=True)
@@ -56,15 +56,15 @@ class MixturePrior:
         )
 
     def total_df(self, blocks: np.ndarray) -> Floats:
-        return self.df[self.stratum[blocks]] + self.residual_df
+        return self.df[self.stratum[blocks], None, None] + self.residual_df[blocks]
 
-    def posterior(self, penalties: Floats, squares: Floats, blocks: np.ndarray) -> Posterior:
+    def posterior(self, likelihoods: Likelihoods, blocks: np.ndarray) -> Posterior:
         df, strata = self.df[:, None], self.stratum[blocks]
         log_odds = np.log(self.shares) + df / 2 * np.log(self.variances)
-        probabilities, variances = (empty(*squares.shape[:2]) for _ in range(2))
+        probabilities, variances = (empty(*likelihoods.squares.shape[:2]) for _ in range(2))
         posterior(
-            penalties,
-            squares,
+            likelihoods.log_determinants,
+            likelihoods.squares,
             log_odds[strata],
             (df * self.variances)[strata],
             self.total_df(blocks),
@@ -73,9 +73,9 @@ class MixturePrior:
         )
         return Posterior(probabilities, variances)
 
-    def improved(self, penalties: Floats, squares: Floats, blocks: np.ndarray) -> "MixturePrior":
+    def improved(self, likelihoods: Likelihoods, blocks: np.ndarray) -> "MixturePrior":
         """One step of EM for the shares, and of Fisher scoring for the variances and d₀."""
-        fit = self.posterior(penalties, squares, blocks)
+        fit = self.posterior(likelihoods, blocks)
         absent = np.isnan(fit.probabilities[:, :1])
         np.copyto(fit.probabilities, 0.0, where=absent)
         np.copyto(fit.variances, 1.0, where=absent)
@@ -84,9 +84,15 @@ class MixturePrior:
         def expected(values: Floats) -> Floats:
             return members @ np.einsum("bkl,bkl->bk", fit.probabilities, values)
 
-        own, prior, total = self.residual_df, self.df[:, None], self.df[:, None] + self.residual_df
         counts = members @ fit.probabilities.sum(axis=2)
         genes = counts.sum(axis=1, keepdims=True)
+
+        def summed(values: Floats) -> Floats:
+            return members @ np.sum(values * ~absent, axis=2)
+
+        # The steps' lengths need only the average of the genes' degrees of freedom.
+        own, prior = summed(self.residual_df[blocks]) / genes, self.df[:, None]
+        total, each_total = own + prior, self.total_df(blocks)
         # Of s² / s̃², which is the posterior mean of s² / σ².
         ratios = self.variances * expected(1 / fit.variances)
         log_ratios = counts * np.log(self.variances) - expected(np.log(fit.variances))
@@ -97,8 +103,9 @@ class MixturePrior:
         information = counts * own * prior / (2 * total + 4) + _SCALE_PULL
         variances = self.variances * np.exp(np.clip(gradient / information, -0.5, 0.5))
 
-        constant = digamma(total / 2) - digamma(prior / 2) + np.log(prior / total) + 1
-        gradient = (genes * constant + (log_ratios - ratios).sum(axis=1, keepdims=True)) / 2
+        constant = summed(digamma(each_total / 2) - np.log(each_total))
+        constant += genes * (np.log(prior) - digamma(prior / 2) + 1)
+        gradient = (constant + (log_ratios - ratios).sum(axis=1, keepdims=True)) / 2
         information = (zeta(2, prior / 2) - zeta(2, total / 2)) / 4
         information = information - own * (total + 4) / (2 * prior * total * (total + 2))
         df = prior * np.exp(np.clip(gradient / (genes * information * prior), -0.5, 0.5))
@@ -106,4 +113,4 @@ class MixturePrior:
         shares = (counts + _PSEUDO_GENES / counts.shape[1]) / (genes + _PSEUDO_GENES)
         # No more can be borrowed than the genes can vouch for.
         df = np.clip(df, _LEAST_DF, np.minimum(genes / 4, 200))[:, 0]
-        return MixturePrior(self.stratum, shares, variances, df, own)
+        return MixturePrior(self.stratum, shares, variances, df, self.residual_df)
