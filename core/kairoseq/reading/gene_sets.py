@@ -60,7 +60,7 @@ class GeneIndex:
     def share_known(self, cells: Sequence[str]) -> float:
         """As evidence that these cells are meant as genes."""
         keys = gene_keys(filter(None, cells))
-        return len(np.unique(self.find(keys)[0])) / max(len(keys), 1)
+        return float(keys.isin(self._keys).mean()) if len(keys) else 0.0
 
     def examples(self) -> list[str]:
         return [name for kind in self._kinds[:2] for name in _some(kind[kind != ""].tolist())]
@@ -85,6 +85,7 @@ def read_gene_sets(files: Sequence[InputFile], genes: GeneIndex) -> tuple[GeneSe
     table, members = pd.concat(tables, ignore_index=True), sparse.vstack(memberships, format="csr")
     kept = _not_copies(table["set"], members)
     table, members = table[kept].reset_index(drop=True), members[kept]
+    members.sort_indices()
     repeat = table.groupby("set").cumcount()
     table["set"] = table["set"].where(repeat == 0, table["set"] + repeat.map(_numbered))
     return GeneSets(table, members.indices, members.indptr, genes.names), notes
@@ -139,11 +140,13 @@ def _read(file: InputFile, genes: GeneIndex) -> Listed:
     tabs = 2 * sum("\t" in line for line in head) >= len(head)
     separator = "\t" if tabs else open_table(file).separator
     rows = [row for line in head if len(row := trimmed(split(line, separator))) > 1]
+    first, second = ([row[n] for row in rows if row[n]] for n in (0, 1))
+    in_second = genes.share_known(second) > 0.3
+    distinct = all(len(set(cells)) > 0.9 * len(cells) for cells in (first, second))
+    if in_second and distinct and genes.share_known(first) > 0.3:
+        return _column_for_each_set(file, separator)
     if _is_long_table(rows):
         return _long_table(file, genes)
-    in_first, in_second = (genes.share_known([row[n] for row in rows]) > 0.3 for n in (0, 1))
-    if in_first and in_second:
-        return _column_for_each_set(file, separator)
     names, members, count = [], [], 0
     for line in _lines(file):
         cells = line.split("\t") if tabs and '"' not in line else split(line, separator)

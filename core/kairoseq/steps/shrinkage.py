@@ -15,7 +15,7 @@ _FIRST_KINDS = ("difference_of_changes", "change_from_baseline", "groups_at_visi
 
 def shrinkage(analysis: Analysis, results: Results) -> Section | None:
     fit = analysis.fit
-    if not fit.design.contrasts:
+    if not (fit.design.contrasts and fit.converged.any()):
         return None
     basis = _independent_rows(fit.design.contrasts)
     estimates, errors = (
