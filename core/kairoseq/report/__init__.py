@@ -1,8 +1,6 @@
-"""Figures, and the reports that a person reads. matplotlib is imported only when one is made."""
+"""Figures, and the reports that a person reads. Only a PDF or a drawn figure loads matplotlib."""
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from kairoseq.cache_folders import keep_font_cache
@@ -14,30 +12,20 @@ __all__ = ["write_html", "write_pdf", "write_reports"]
 keep_font_cache()
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Drawing makes so many objects that Python's searches for garbage take a fifth of the time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
-@_collector_paused()
 def write_html(results: Results, path: Path, progress: Progress | None = None) -> None:
     from kairoseq.report import html_writer
+    from kairoseq.report.content import compose
+    from kairoseq.report.page_data import study_data
 
-    html_writer.write(results, path, progress or Progress())
+    with (progress or Progress()).stage("Writing the HTML report"):
+        html_writer.write(compose(results), partial(study_data, results), path)
 
 
-@_collector_paused()
 def write_pdf(results: Results, path: Path, progress: Progress | None = None) -> None:
     from kairoseq.report import pdf_writer
+    from kairoseq.report.content import compose
 
-    pdf_writer.write(results, path, progress or Progress())
+    pdf_writer.write(compose(results), path, progress or Progress())
 
 
 def write_reports(results: Results, folder: Path, progress: Progress | None = None) -> list[Path]:

@@ -1,7 +1,6 @@
 """The report's content: what was found, can I trust it, which genes, and what do I write."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -18,28 +17,35 @@ from kairoseq.report.document import (
     Section,
     Table,
     Text,
+    Verdict,
 )
-from kairoseq.report.figures import Chart, charts, genes, heatmap, sample_fit
-from kairoseq.report.figures.effects import effects
 from kairoseq.report.glossary import glossary
 from kairoseq.report.lookup import (
     count_significant,
     down_weighted,
     gene_names,
+    in_own_words,
     main_question,
+    noun,
     on_log_scale,
     table_of,
 )
 from kairoseq.report.methods import methods_text
+from kairoseq.report.plots import Chart, charts
+from kairoseq.report.plots.effects import effects
+from kairoseq.report.plots.samples import pca_colourings
 from kairoseq.report.quality import SampleQuality, assess_samples
 from kairoseq.report.references import cited_in
 from kairoseq.report.schedule import has_shared_visits
 from kairoseq.report.sensitivity import CHANGED_SHARE, POWER, detectable_change
-from kairoseq.report.wording import counted, decimal, joined, percent, probability
+from kairoseq.report.verdict import verdict
+from kairoseq.report.wording import decimal, percent, probability
 from kairoseq.results import Results
 from kairoseq.settings import ProfileSettings
+from kairoseq.words import counted, in_words
 
 PLOTTED_QUESTIONS, PLOTTED_GENES, HEATMAP_GENES, LISTED_GENES = 3, 6, 30, 10
+MOST_PRINTED_QUESTIONS = 24
 _COMPARISONS = {
     "groups_at_visit": "difference between groups at one visit",
     "change_from_baseline": "change from baseline in one group",
@@ -51,15 +57,20 @@ def compose(results: Results) -> Document:
     available = charts(results)
     quality = assess_samples(results)
     profiles = isinstance(results.settings, ProfileSettings)
+    measured = "expression" if noun(results) == "gene" else "abundance"
+    title = f"{measured.capitalize()} profiles" if profiles else f"Differential {measured}"
     return Document(
-        "Expression profiles over time" if profiles else "Differential expression over time",
+        title + " over time" * (len(results.design.visits) > 1),
         _study_in_a_line(results),
         [
-            Section("found", "What was found", [*_found(results, available, quality)]),
-            Section("trust", "Can I trust it?", [*_trust(results, available, quality)]),
-            Section("genes", "Which genes?", [*_genes(results)]),
+            Section("found", "What was found", [*_found(results)]),
+            Section("trust", "Can I trust it?", [*_trust(results, quality)]),
+            Section("patterns", "Patterns", [*_patterns(results, available)]),
+            Section("genes", f"Which {noun(results)}s?", [*_genes(results, available)]),
+            Section("checks", "Checks", [*_pictures(results, available, "trust")]),
             Section("paper", "For the paper", [*_paper(results)]),
         ],
+        noun(results),
     )
 
 
@@ -70,9 +81,12 @@ def _study_in_a_line(results: Results) -> str:
         parts.append(counted(samples["subject"].nunique(), "subject"))
     if len(design.groups) > 1:
         parts.append(counted(len(design.groups), "group"))
-    noun = "visit" if design.repeated and has_shared_visits(samples, design) else "time"
-    parts.append(counted(len(design.visits), noun))
-    parts.append(f"{len(results.normalised):,} of {counted(len(results.fits), 'gene')} tested")
+    occasion = "visit" if design.repeated and has_shared_visits(samples, design) else "time"
+    if len(design.visits) > 1:
+        parts.append(counted(len(design.visits), occasion))
+    parts.append(
+        f"{len(results.normalised):,} of {counted(len(results.fits), noun(results))} tested"
+    )
     return " · ".join(parts)
 
 
@@ -82,23 +96,24 @@ def _main_questions(results: Results) -> list[str]:
     return [*results.tests, *own] or list(results.contrasts)[:PLOTTED_QUESTIONS]
 
 
-def _picture(chart: Chart) -> Picture:
-    return Picture(chart.name, chart.title, chart.caption, chart.draw)
+def _pictures(results: Results, available: dict[str, Chart], section: str) -> Iterator[Picture]:
+    for chart in available.values():
+        if chart.section == section and chart.in_report:
+            colourings = pca_colourings(results) if chart.name == "pca" else {}
+            yield Picture(chart.name, chart.title, chart.caption, chart.describe, False, colourings)
 
 
-def _found(
-    results: Results, available: dict[str, Chart], quality: SampleQuality
-) -> Iterator[Block]:
+def _found(results: Results) -> Iterator[Block]:
     fdr, main = results.settings.fdr, _main_questions(results)
     tallies = {name: count_significant(results, name) for name in results.questions}
     if any(tally.total for tally in tallies.values()):
         yield Text(
-            f"Genes are significant at a false discovery rate of {percent(fdr)}, which aims to "
+            f"{noun(results).capitalize()}s are significant at a false discovery rate of {percent(fdr)}, which aims to "
             "keep the false share of each list below that, on average."
         )
     else:
         yield Text(
-            f"No gene is significant at a false discovery rate of {percent(fdr)}, in any test. "
+            f"No {noun(results)} is significant at a false discovery rate of {percent(fdr)}, in any test. "
             "That does not show that nothing changes: smaller changes may have been missed."
         )
     yield Answers([(results.questions[name], tallies[name]) for name in main])
@@ -106,42 +121,28 @@ def _found(
         yield from _selection(results, results.settings)
     if missed := [*_what_could_be_seen(results, [n for n in main if not tallies[n].total])]:
         yield Notice("What the study could have seen", missed)
-    if quality.flags:
-        yield Notice(
-            f"{counted(quality.flagged, 'sample')} to check",
-            ["See “Can I trust it?” below."],
-            warning=True,
-        )
-
-    if "changes" in available:
-        yield _picture(available["changes"])
-    plotted = sorted(main, key=lambda name: not tallies[name].total)[:PLOTTED_QUESTIONS]
-    yield Picture(
-        "effects",
-        "Volcano and MA plots",
-        "Each point is a gene. A volcano plot sets evidence against the size of the change, and an "
-        "MA plot sets the change against mean expression."
-        + (
-            " The flat top is the smallest p-value that the bootstrap can give."
-            if any(_reaches_floor(results, name) for name in plotted)
-            else ""
-        ),
-        partial(effects, results, [name for name in main if name in plotted]),
-    )
-    mapped = main_question(results)
-    if tallies[mapped].total < PLOTTED_GENES:  # so few genes show better in their own plots
-        mapped = max(main, key=lambda name: tallies[name].total)
-    if (found := tallies[mapped].total) > 1:
-        draw = partial(heatmap, results, mapped, top=min(found, HEATMAP_GENES))
-        yield replace(_picture(available["heatmap"]), draw=draw)
-    yield from (_picture(available[name]) for name in ("clusters", "overlap") if name in available)
     if others := [name for name in results.contrasts if name not in main]:
         yield Heading("Single comparisons")
         rows = [
             [results.questions[name].text, *(f"{count:,}" for count in tallies[name])]
             for name in others
         ]
-        yield Table(["Question", "Genes", "Up", "Down"], rows, 3, others)
+        yield Table(["Question", f"{noun(results).capitalize()}s", "Up", "Down"], rows, 3, others)
+
+
+def _patterns(results: Results, available: dict[str, Chart]) -> Iterator[Block]:
+    totals = {name: count_significant(results, name).total for name in _main_questions(results)}
+    mapped = main_question(results)
+    if totals[mapped] < PLOTTED_GENES:  # so few genes show better in their own plots
+        mapped = max(totals, key=totals.__getitem__)
+    pictures = list(_pictures(results, available, "found"))
+    if totals[mapped] > 1:
+        chart = available["heatmap"]
+        top = partial(chart.describe, question=mapped, top=min(totals[mapped], HEATMAP_GENES))
+        pictures.insert(
+            "changes" in available, Picture(chart.name, chart.title, chart.caption, top)
+        )
+    return iter(pictures)
 
 
 def _reaches_floor(results: Results, question: str) -> bool:
@@ -183,27 +184,13 @@ def _what_could_be_seen(results: Results, empty: list[str]) -> Iterator[str]:
         yield "The command kairoseq power tells how many subjects a smaller change would need."
 
 
-def _trust(
-    results: Results, available: dict[str, Chart], quality: SampleQuality
-) -> Iterator[Block]:
+def _trust(results: Results, quality: SampleQuality) -> Iterator[Block]:
+    yield Verdict(verdict(results))
     if quality.flags:
-        advice = (
-            "They were kept. To see whether they matter, rerun without their rows in the sheet."
-        )
-        yield Notice("Samples to check", [*quality.flags, advice], warning=True)
-    elif not quality.table.empty:
-        mixed = " None clearly resembles another subject more than its own."
-        yield Text("No sample lies far from its peers." + mixed * quality.knows_subjects)
-    if "own" in quality.table and not quality.knows_subjects:
-        yield Text("Expression hardly tells these subjects apart, so a mix-up could go unseen.")
+        yield Notice("Samples to check", quality.flags, warning=True)
     if results.warnings:
         yield Notice("Notes from the analysis", results.warnings)
     yield Table((), [*_design_facts(results)])
-    for chart in available.values():
-        if chart.name == "sample_fit":
-            yield replace(_picture(chart), draw=partial(sample_fit, results, quality=quality))
-        elif chart.section == "trust":
-            yield _picture(chart)
 
 
 def _design_facts(results: Results) -> Iterator[tuple[str, str]]:
@@ -211,61 +198,69 @@ def _design_facts(results: Results) -> Iterator[tuple[str, str]]:
     if design.groups:
         sizes = samples.groupby("group", observed=True)["subject"]
         sizes = sizes.nunique() if design.repeated else sizes.size()
-        noun = "subject" if design.repeated else "sample"
-        groups = [f"{name} ({counted(sizes.get(name, 0), noun)})" for name in design.groups]
+        unit = "subject" if design.repeated else "sample"
+        groups = [f"{name} ({counted(sizes.get(name, 0), unit)})" for name in design.groups]
         reference = f". The reference is {design.groups[0]}." if len(groups) > 1 else ""
-        yield "Groups", joined(groups) + reference
+        yield "Groups", in_words(groups, 100) + reference
     if not has_shared_visits(samples, design):
         first, *_, last = design.visits
         yield "Times", f"{len(design.visits):,} different times, from {first} to {last}"
     elif len(design.visits) > 1:
         yield "Visits, in order" if design.repeated else "Times", ", ".join(design.visits)
     if design.covariates:
-        yield "Adjusted for", joined([f"{n} ({kind})" for n, kind in design.covariates.items()])
+        yield (
+            "Adjusted for",
+            in_words([f"{n} ({kind})" for n, kind in design.covariates.items()], 100),
+        )
     yield "Model", f"{design.model}; {design.residual_df:,} residual degrees of freedom"
     if len(weights := down_weighted(results)):
         named = [f"{name} ({weight:.2f})" for name, weight in weights.items()]
-        yield "Given less weight", f"{joined(named)}, for their noise. Other samples weigh 1."
+        yield "Given less weight", f"{in_words(named, 30)}, for their noise. Other samples weigh 1."
     untested = results.fits["status"].drop(results.normalised.index).value_counts()
     if len(untested):
-        yield "Genes not tested", "; ".join(f"{why}: {count:,}" for why, count in untested.items())
+        yield "Not tested", "; ".join(f"{why}: {count:,}" for why, count in untested.items())
 
 
-def _genes(results: Results) -> Iterator[Block]:
-    names = gene_names(results)
+def _genes(results: Results, available: dict[str, Chart]) -> Iterator[Block]:
+    symbols = gene_names(results)
     extracts: list[Heading | Table] = []
     columns = ["logFC", "AveExpr", "P.Value", "adj.P.Val"]
     for name in _main_questions(results):
         top = table_of(results, name).head(LISTED_GENES)
         rows = [
-            [names[row], decimal(change), decimal(level), probability(p), probability(adjusted)]
+            [symbols[row], decimal(change), decimal(level), probability(p), probability(adjusted)]
             for row, change, level, p, adjusted in top[columns].itertuples()
         ]
         found = count_significant(results, name).total
-        header = [f"Top genes ({found:,} significant)", *columns]
+        header = [f"Top {noun(results)}s ({found:,} significant)", *columns]
         extracts += [Heading(results.questions[name].text), Table(header, rows, len(columns))]
     yield GeneTables(extracts)
 
     question = main_question(results)
     found = count_significant(results, question).total
     top_rows = table_of(results, question).index[: min(found or PLOTTED_GENES, PLOTTED_GENES)]
+    chart, asked = available["genes"], results.questions[question].text
     yield Picture(
         "genes",
-        "The top genes" if found else "The top genes, none of them significant",
-        f"For the question “{results.questions[question].text}” {gene_caption(results)}",
-        partial(genes, results, list(top_rows)),
+        chart.title + ", none of them significant" * (not found),
+        f"For the question “{asked}” {chart.caption}",
+        partial(chart.describe, genes=list(top_rows)),
+        paper_only=True,
     )
-
-
-def gene_caption(results: Results) -> str:
-    design = results.design
-    fitted = "selected curve" if isinstance(results.settings, ProfileSettings) else "fitted mean"
-    whose = "each group's" if len(design.groups) > 1 else "the"
-    adjusted = ", with covariates at their average," if design.covariates else ""
-    return (
-        f"Dots are samples{', and thin lines follow each subject' if design.repeated else ''}. "
-        f"The thick line is {whose} {fitted}{adjusted} within its 95% confidence band."
+    names = list(dict.fromkeys([*_main_questions(results), *results.contrasts]))
+    caption = in_own_words(
+        "Each point is a gene. A volcano plot sets evidence against the size of the change, and an "
+        "MA plot sets the change against the gene's mean.",
+        results,
     )
+    if any(_reaches_floor(results, name) for name in names):
+        caption += " A flat top is the smallest p-value that the bootstrap can give."
+    if len(names) > MOST_PRINTED_QUESTIONS:
+        caption += " The command kairoseq plot draws those of the other questions."
+    words = iter([("Volcano and MA plots", caption)])
+    for name in names[:MOST_PRINTED_QUESTIONS]:
+        describe = partial(effects, results, name)
+        yield Picture(f"effects-{name}", *next(words, ("", "")), describe, paper_only=True)
 
 
 def _paper(results: Results) -> Iterator[Block]:
@@ -275,7 +270,7 @@ def _paper(results: Results) -> Iterator[Block]:
     yield Heading("References")
     yield Table((), [[reference] for reference in cited_in(methods)])
     yield Heading("Columns of the result tables")
-    yield Table((), glossary(results, on_log_scale(results)))
+    yield Table((), glossary(results))
     yield Heading("To repeat this analysis")
     if command := provenance.get("command"):
         yield Code(command)

@@ -1,14 +1,11 @@
 """What a report is made of. All text is plain: the HTML and PDF writers escape it."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from kairoseq.report.lookup import Tally
+from kairoseq.report.marks import Key, Plot
 from kairoseq.results import Question
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True)
@@ -25,6 +22,11 @@ class Text:
 @dataclass(frozen=True)
 class Code:
     text: str
+
+
+@dataclass(frozen=True)
+class Verdict:
+    sentences: Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,10 @@ class Picture:
     name: str
     title: str
     caption: str
-    draw: Callable[[], "Figure"]
+    describe: Callable[[], Plot]
+    paper_only: bool = False  # on a screen, the gene table draws it
+    # For each column of the sheet: the samples' colours, and the key.
+    colourings: Mapping[str, tuple[list[str], Sequence[Key]]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -64,7 +69,7 @@ class GeneTables:
     extracts: Sequence[Heading | Table]
 
 
-Block = Heading | Text | Code | Notice | Table | Answers | Picture | GeneTables
+Block = Heading | Text | Code | Verdict | Notice | Table | Answers | Picture | GeneTables
 
 
 @dataclass(frozen=True)
@@ -79,6 +84,7 @@ class Document:
     title: str
     subtitle: str
     sections: Sequence[Section]
+    noun: str = "gene"
 
     @property
     def pictures(self) -> list[Picture]:

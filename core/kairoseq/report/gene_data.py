@@ -1,75 +1,87 @@
-"""Every gene's statistics and plot, packed small enough for one HTML file.
+"""Every gene's statistics and plot, packed small enough for one HTML file."""
 
-Arrays are little-endian and in base64. A plotted value takes one byte, which is finer than the
-lines that draw it. Such noise hardly compresses, so only the sorted p-values are, as runs.
-"""
-
-from base64 import b64encode
-from math import ceil, log10
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import orjson
 import pandas as pd
 
-from kairoseq.arrays import Floats, Ints
+from kairoseq.arrays import Ints
+from kairoseq.report.glossary import meanings
 from kairoseq.report.lookup import (
+    fragile_rows,
     gene_names,
     is_significant,
     main_question,
+    noun,
+    on_log_scale,
     table_of,
-    value_label,
 )
-from kairoseq.report.schedule import (
-    curve_traces,
-    named_visits,
-    sample_colours,
-    shown_range,
-    subject_traces,
-)
+from kairoseq.report.packing import Packed, as_json, codes, decimals, pack_plot, probabilities
+from kairoseq.report.plots.effects import ma_frame, volcano_frame
+from kairoseq.report.plots.patterns import has_few_visits, heatmap_frame
+from kairoseq.report.plots.timeline import Timeline
+from kairoseq.report.plots.trajectories import gene_caption, gene_panel, gene_plot
+from kairoseq.report.schedule import Trace, has_shared_visits, shown_range
+from kairoseq.report.spreadsheet import prism_layout, prism_titles
 from kairoseq.results import Results
 
-MOST_GENES = 2**16  # a gene's number is a 16-bit integer
-CURVE_POINTS = 25
-MISSING = 255
-_BASE64 = 4 / 3
-_QUESTION_BYTES, _SCALE_BYTES, _KEY_BYTES = 4, 8, 100
-_TABLES_SHARE = 2 / 3  # of the room, where the plots do not all fit
+CURVE_POINTS, LEVELS, EXACTLY_RANKED = 20, 4094, 200
+_GENE_BYTES, _SCALE_BYTES = 30, 24
+_TABLES_SHARE = 3 / 4  # of the room, where the plots do not all fit
+# The columns that the page shows, in order, wherever a table has them.
+_COLUMNS = {
+    "size": "whole",
+    "logFC": "decimal",
+    "logFC.shrunk": "decimal",
+    "AveExpr": "decimal",
+    "P.Value": "probability",
+    "adj.P.Val": "probability",
+    "adj.P.Val.parts": "probability",
+    "adj.P.Val.mixed": "probability",
+    "enrichment": "decimal",
+    "r2": "decimal",
+    "cluster": "whole",
+    "rests_on": "text",
+    "similar_to": "text",
+    "leading_genes": "text",
+}
+_OF_THE_GENE = ("size", "AveExpr")  # the same in every table
 
 
-def pack_genes(results: Results, room: int) -> tuple[dict[str, Any], str]:
-    """What the page's script reads, within `room` bytes of JSON, and a note on what was left out.
+def pack_genes(results: Results, room: int) -> tuple[Packed, pd.Index]:
+    """What the page's script reads, within `room` bytes of JSON, and the rows that it holds.
 
     Genes are numbered from the most significant, so that cutting any array drops the least.
     """
     layout, grid_rows = _layout(results)
-    rows = _by_evidence(results)
-    untested = _untested(results)
-    layout["untested"] = untested if _size(untested) < room / 5 else {}
-    room -= _size(layout) + _KEY_BYTES
+    rows, names = _by_evidence(results), gene_names(results)
+    absent = _untested(results, names)
+    layout["complete"] = (absent_bytes := _size(absent)) < room / 5
+    layout["absent"] = absent if layout["complete"] else {}
+    room -= _size(layout) + absent_bytes * layout["complete"] + 1000
 
-    plot_bytes = _BASE64 * (_SCALE_BYTES + len(results.samples) + 3 * len(grid_rows))
+    plot_bytes = _SCALE_BYTES + 2 * (len(results.samples) + 2 * len(grid_rows))
     for_tables = max(room - plot_bytes * len(rows), _TABLES_SHARE * room)
-    most = for_tables / (_BASE64 * _QUESTION_BYTES * len(results.questions))
-    listed = int(np.clip(most, 1, min(len(rows), MOST_GENES)))
-    while (size := _size(tables := _tables(results, rows[:listed]))) > for_tables and listed > 1:
-        listed = max(1, int(0.95 * listed * for_tables / size))
+    listed = int(np.clip(for_tables / (_GENE_BYTES + 10 * len(results.questions)), 1, len(rows)))
+    while (size := _size(tables := _tables(results, names, rows[:listed]))) > for_tables:
+        if listed == 1:
+            break
+        listed = max(1, int(0.97 * listed * for_tables / size))
+    if listed < len(rows):
+        layout["complete"] = False
     plotted = int(np.clip((room - size) // plot_bytes, 0, listed))
-    data = layout | tables | _plots(results, rows[:plotted], grid_rows)
-    return data, _note(len(rows), listed, plotted)
-
-
-def as_json(data: object) -> bytes:
-    """Safe inside a script element, where "<" could end it."""
-    return orjson.dumps(data, option=orjson.OPT_SERIALIZE_NUMPY).replace(b"<", rb"\u003c")
+    more = {
+        "plots": _plots(results, rows[:plotted], grid_rows),
+        "tested": len(rows),
+        "note": _note(noun(results), len(rows), listed, plotted),
+    }
+    return layout | tables | more, rows[:listed]
 
 
 def _size(data: object) -> int:
     return len(as_json(data))
-
-
-def _encoded(values: Any, dtype: str) -> str:
-    return b64encode(np.asarray(values).astype(dtype).tobytes()).decode()
 
 
 def _by_evidence(results: Results) -> pd.Index:
@@ -82,116 +94,138 @@ def _by_evidence(results: Results) -> pd.Index:
     return rows[np.argsort(best, kind="stable")]
 
 
-def _labels(results: Results, rows: pd.Index) -> list[str | tuple[str, str]]:
+def _labels(results: Results, names: pd.Series, rows: pd.Index) -> list[str | tuple[str, str]]:
     """Each gene's id, or its symbol and id."""
-    pairs = zip(gene_names(results)[rows], results.fits["gene_id"][rows], strict=True)
+    pairs = zip(names[rows].tolist(), results.fits["gene_id"][rows].tolist(), strict=True)
     return [gene if name == gene else (name, gene) for name, gene in pairs]
 
 
-def _untested(results: Results) -> dict[str, list[str | tuple[str, str]]]:
+def _untested(results: Results, names: pd.Series) -> dict[str, list[str | tuple[str, str]]]:
     status = results.fits["status"].drop(results.normalised.index)
-    return {str(why): _labels(results, rows) for why, rows in status.groupby(status).groups.items()}
+    reasons = status.groupby(status).groups.items()
+    return {f"not tested ({why})": _labels(results, names, rows) for why, rows in reasons}
 
 
 def _layout(results: Results) -> tuple[dict[str, Any], Ints]:
     """What all genes' plots share, and the rows of the curves' grid that they keep."""
-    samples, design = results.samples, results.design
-    grid_time = results.curves.grid["time"].to_numpy(dtype=float)
-    curves, kept = [], []
-    for group, rows in curve_traces(results):
-        if design.time_model != "factor":
-            rows = rows[np.unique(np.linspace(0, len(rows) - 1, CURVE_POINTS).round().astype(int))]
-        curves.append({"group": group, "times": grid_time[rows]})
-        kept.append(rows)
+    timeline = Timeline(results)
+    timeline.traces = [
+        Trace(group, _thinned(results, rows)) for group, rows in timeline.traces if len(rows)
+    ]
+    kept = np.concatenate([np.empty(0, int), *(rows for _, rows in timeline.traces)])
+    # A gene's plot, with each value's position in the gene's data standing for the value.
+    count, places = len(results.samples), np.full(len(results.curves.grid), np.nan)
+    places[kept] = count + np.arange(len(kept))
+    ends = places + len(kept), places + 2 * len(kept)
+    panel = gene_panel(results, timeline, np.arange(count, dtype=float), places, *ends)
+    frames = [heatmap_frame(results, by_sample) for by_sample in (False, True)]
+    prism = prism_layout(results)
     layout = {
+        "noun": noun(results),
+        "idName": "gene_id",
+        "logScale": on_log_scale(results),
         "main": main_question(results),
-        "timeLabel": design.time_label,
-        "valueLabel": value_label(results),
-        "colours": list(sample_colours(samples, design).items()),
-        "ticks": list(named_visits(design).items()),
-        "samples": list(
-            zip(samples.index, samples["group"], samples["time"].tolist(), strict=True)
-        ),
-        "subjects": [(group, at.tolist()) for group, at in subject_traces(samples, design)],
-        "curves": curves,
+        "caption": gene_caption(results),
+        "template": pack_plot(gene_plot(timeline, [panel])),
+        "bySample": has_few_visits(results),
+        "heatMaps": [
+            {"frame": pack_plot(frame), "columns": [own.tolist() for own in columns]}
+            for frame, columns in frames
+        ],
+        "prism": {
+            "header": [prism.index.name, *prism.columns],
+            "titles": prism_titles(prism),
+            "positions": prism.to_numpy(float).tolist(),
+        },
     }
-    return layout, np.concatenate(kept)
+    return layout, kept
 
 
-def _tables(results: Results, rows: pd.Index) -> dict[str, Any]:
-    questions = [_question(results, name, rows) for name in results.tests | results.contrasts]
-    return {"labels": _labels(results, rows), "questions": questions, **_about_genes(results, rows)}
+def _thinned(results: Results, rows: Ints) -> Ints:
+    """Enough of a dense curve to look smooth, and its place at every visit."""
+    design = results.design
+    if design.time_model == "factor":
+        return rows
+    kept = np.linspace(0, len(rows) - 1, CURVE_POINTS).round().astype(int)
+    if has_shared_visits(results.samples, design):
+        time = results.curves.grid["time"].to_numpy(dtype=float)[rows]
+        kept = np.r_[kept, np.abs(time[:, None] - design.visit_times).argmin(axis=0)]
+    return rows[np.unique(kept)]
+
+
+def _tables(results: Results, names: pd.Series, rows: pd.Index) -> dict[str, Any]:
+    first = table_of(results)
+    about = {name: first[name] for name in _OF_THE_GENE if name in first}
+    if len(clusters := results.tables.get("clusters", pd.DataFrame())):
+        about["cluster"] = clusters["cluster"]
+    if "profiles" in results.tables:
+        about["r2"] = results.tables["profiles"]["r2"]
+    return {
+        "rows": codes(rows),
+        "labels": _labels(results, names, rows),
+        "columns": [*_columns(results, about, rows)],
+        "questions": [_question(results, name, rows) for name in results.tests | results.contrasts],
+    }
 
 
 def _question(results: Results, name: str, rows: pd.Index) -> dict[str, Any]:
-    """A table's rows in its own order, in which the significant genes come first."""
-    table, significant = table_of(results, name), is_significant(results, name)
-    numbers = rows.get_indexer(table.index)
-    kept = numbers >= 0
-    change = np.nan_to_num(table["logFC"].to_numpy()[kept])
-    largest = max(float(np.abs(change).max(initial=0)), 1)
-    step = 10.0 ** max(-2, ceil(log10(largest / 32_000)))  # to fit 16 bits
+    table = table_of(results, name)
+    own = {column: table[column] for column in _COLUMNS if column in table}
+    if len(fragile := fragile_rows(results, name)):
+        own["rests_on"] = fragile
+    for column in _OF_THE_GENE:
+        own.pop(column, None)
+    # Rounded p-values tie, and the top of a list must stand as in the table.
+    leading = rows.get_indexer(table.index[:EXACTLY_RANKED])
     return {
         "name": name,
         "text": results.questions[name].text,
         "direction": results.questions[name].direction,
         "joint": name in results.tests,
-        "significant": int(significant.sum()),
-        "listedSignificant": int(significant[kept].sum()),
-        "genes": _encoded(numbers[kept], "<u2"),
-        "step": step,
-        "change": _encoded(np.round(change / step), "<i2"),
-        "p": _runs(_two_digits(table["P.Value"].to_numpy()[kept])),
-        "adjusted": _runs(_two_digits(table["adj.P.Val"].to_numpy()[kept])),
+        "significant": int(is_significant(results, name).sum()),
+        "leading": codes(leading[leading >= 0]),
+        "columns": [*_columns(results, own, rows)],
+        "volcano": pack_plot(replace(volcano_frame(results, name), height=2.5)),
+        "ma": pack_plot(replace(ma_frame(results, name), height=2.5)),
     }
 
 
-def _runs(codes: Floats) -> str:
-    """Pairs of a value and the row where it starts: sorted p-values repeat for many rows."""
-    starts = np.flatnonzero(np.diff(codes, prepend=-1))
-    return _encoded(np.column_stack([codes[starts], starts]), "<u2")
+def _columns(results: Results, columns: dict[str, pd.Series], rows: pd.Index) -> Iterator[Packed]:
+    hints = meanings(results)
+    for name, column in columns.items():
+        kind, at = _COLUMNS[name], column.index.get_indexer(rows)
+        if kind == "text":
+            texts = np.append(column.fillna("").to_numpy(object), "")[at]
+            packed: Packed = {"texts": {str(n): texts[n] for n in np.flatnonzero(texts != "")}}
+        else:
+            values = np.append(column.to_numpy(float, na_value=np.nan), np.nan)[at]
+            if kind == "probability":
+                adjusted = name == "adj.P.Val"
+                packed = probabilities(values, 3 + adjusted, upwards=adjusted)
+            else:
+                packed = codes(values, 3) if kind == "whole" else decimals(values, name == "logFC")
+        place = list(_COLUMNS).index(name)
+        yield {"name": name, "format": kind, "place": place, "hint": hints.get(name)} | packed
 
 
-def _two_digits(p: Floats) -> Floats:
-    """100 × the negated exponent, plus two significant digits: 0.0034 is 334. Missing is 0."""
-    p = np.maximum(p, 1e-300)
-    exponent = np.floor(np.log10(p))
-    digits = np.round(p / 10 ** (exponent - 1))
-    return np.nan_to_num(np.where(digits == 100, -100 * exponent - 90, digits - 100 * exponent))
-
-
-def _about_genes(results: Results, rows: pd.Index) -> dict[str, str]:
-    about = {"level": _encoded(table_of(results)["AveExpr"].reindex(rows), "<f4")}
-    if len(clusters := results.tables.get("clusters", pd.DataFrame())):
-        about["cluster"] = _encoded(clusters["cluster"].reindex(rows, fill_value=0), "u1")
-    if "profiles" in results.tables:
-        about["r2"] = _encoded(results.tables["profiles"]["r2"][rows], "<f4")
-    return about
-
-
-def _plots(results: Results, rows: pd.Index, grid_rows: Ints) -> dict[str, str]:
-    """For each gene: its samples, then its curves' means, lower ends and upper ends."""
+def _plots(results: Results, rows: pd.Index, grid_rows: Ints) -> Packed:
+    """For each gene: its samples and its curves' means within its range, then their margins."""
     at = results.normalised.index.get_indexer(rows)
-    observed = results.normalised.iloc[at, 1:].to_numpy(dtype=np.float32)
-    mean = results.curves.mean[np.ix_(at, grid_rows)]
-    margin = results.curves.margin[np.ix_(at, grid_rows)]
-    values = np.hstack([observed, mean, mean - margin, mean + margin], dtype=np.float32)
-    low, high = shown_range(observed, values[:, observed.shape[1] :])
-    values -= low[:, None]
-    values *= ((MISSING - 1) / (high - low))[:, None]
-    steps = np.nan_to_num(values.clip(0, MISSING - 1).round(), copy=False, nan=MISSING)
-    return {
-        "low": _encoded(low, "<f4"),
-        "high": _encoded(high, "<f4"),
-        "plots": _encoded(steps, "u1"),
-    }
+    observed = results.normalised.iloc[:, 1:].to_numpy(dtype=np.float32)[at]
+    mean = results.curves.mean[:, grid_rows].astype(np.float32)[at]
+    margin = results.curves.margin[:, grid_rows].astype(np.float32)[at]
+    low, high = shown_range(observed, np.hstack([mean - margin, mean + margin, observed[:, :1]]))
+    values = np.hstack([observed - low[:, None], mean - low[:, None], margin / 3])
+    values *= (LEVELS / (high - low))[:, None]
+    sizes = {"samples": observed.shape[1], "grid": len(grid_rows), "low": low, "high": high}
+    return codes(np.rint(values.clip(0, LEVELS, out=values), out=values), 2) | sizes
 
 
-def _note(tested: int, listed: int, plotted: int) -> str:
+def _note(noun: str, tested: int, listed: int, plotted: int) -> str:
     if plotted == tested:
         return ""
-    table = f"lists the {listed:,} most significant of {tested:,} genes and " * (listed < tested)
+    table = f"lists the {listed:,} most significant of {tested:,} {noun}s and " * (listed < tested)
     return (
         f"To keep this file small, it {table}has plots for the top {plotted:,}. The result folder "
-        "holds every gene, and kairoseq plot draws any of them."
+        f"holds every {noun}, and kairoseq plot draws any of them."
     )

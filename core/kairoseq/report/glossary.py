@@ -1,5 +1,6 @@
 """What the columns of the result tables mean."""
 
+from kairoseq.report.lookup import in_own_words, on_log_scale
 from kairoseq.results import Results
 
 _COLUMNS = {
@@ -15,6 +16,10 @@ _COLUMNS = {
     "SE": "The standard error of logFC.",
     "CI.L": "The lower end of the 95% confidence interval of logFC.",
     "CI.R": "The upper end of that interval.",
+    "logFC.shrunk": "logFC, drawn towards what genes in this study typically do. It is the better "
+    "guess at what a new study would see, so rank by it.",
+    "adj.P.Val.parts": "The p-value adjusted over this question in all parts together.",
+    "rests_on": "The subject or sample without which the gene would be far from significant.",
     "status": "ok, or why the gene was not tested.",
     "rho": "The gene's correlation between two samples of one subject whose time positions are 1 "
     "apart.",
@@ -30,12 +35,20 @@ _COLUMNS = {
     "model_p": "The p-value of the selected model against a constant.",
 }
 _IN_GIVEN_UNITS = {
-    "logFC": "The largest of the differences tested, with its sign, in the units of the input.",
-    "AveExpr": "Mean expression over all samples, in the units of the input.",
+    "logFC": "The difference, in the units of the input. In a joint test it is the largest of the "
+    "differences tested, with its sign.",
+    "AveExpr": "The mean over all samples, in the units of the input.",
 }
 
 
-def glossary(results: Results, log_scale: bool) -> list[tuple[str, str]]:
+def meanings(results: Results) -> dict[str, str]:
+    known = _COLUMNS if on_log_scale(results) else _COLUMNS | _IN_GIVEN_UNITS
+    if results.units.feature == "gene":
+        return known
+    return {column: in_own_words(meaning, results) for column, meaning in known.items()}
+
+
+def glossary(results: Results) -> list[tuple[str, str]]:
     """The columns that this analysis has. One that ends in "_" starts several names."""
     tables = [*results.tests.values(), *results.contrasts.values(), *results.tables.values()]
     present = {str(column) for table in [*tables, results.fits] for column in table}
@@ -43,6 +56,6 @@ def glossary(results: Results, log_scale: bool) -> list[tuple[str, str]]:
         present |= {"beta_", "p_"}
     return [
         (f"{column}TERM" if column.endswith("_") else column, meaning)
-        for column, meaning in (_COLUMNS if log_scale else _COLUMNS | _IN_GIVEN_UNITS).items()
+        for column, meaning in meanings(results).items()
         if column in present
     ]

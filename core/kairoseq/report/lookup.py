@@ -1,5 +1,6 @@
 """Questions and genes of a `Results`, found the way a user names them."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -11,6 +12,9 @@ from kairoseq.errors import InputError, suggestion
 from kairoseq.results import Question, Results
 
 _SYMBOL_COLUMNS = ("symbol", "gene_symbol", "gene_name", "external_gene_name", "name")
+# Only these accessions have versions: SPAC1002.18 and AC012345.1 differ from their neighbours in
+# the last number alone. The page's script reads the pattern too.
+VERSIONED = r"^(ens[a-z]*\d{6,}|[nx][mrp]_\d+|fb[a-z]{2}\d+|wbgene\d+|at[1-5cm]g\d{5})\.\d+$"
 _SHORT_TITLES = {
     "group": "Group",
     "time": "Time",
@@ -69,7 +73,7 @@ def gene_names(results: Results) -> pd.Series:
 
 
 def gene_rows(results: Results, genes: Sequence[str | int]) -> list[int]:
-    """The rows of tested genes, given by row, id or symbol. A repeated id gives all its rows."""
+    """The rows of genes, given by row, id or symbol. A repeated id gives all its tested rows."""
     fits = results.fits
     rows: list[int] = []
     for gene in genes:
@@ -77,11 +81,19 @@ def gene_rows(results: Results, genes: Sequence[str | int]) -> list[int]:
         if found.empty:
             raise InputError(f"There is no gene in row {gene}.")
         tested = found.intersection(results.normalised.index)
-        if tested.empty:
+        if tested.empty and not (tested := found.intersection(results.untested.index)).size:
             name, status = fits.loc[found[0], ["gene_id", "status"]]
-            raise InputError(f"Gene '{name}' was not tested ({status}), so it has no plot.")
+            raise InputError(
+                f"'{name}' was not tested ({status}), and this result folder is too old to hold "
+                "its values. Repeat the analysis to plot it."
+            )
         rows.extend(tested)
     return rows
+
+
+def plain_name(name: str) -> str:
+    """Without letter case, or the version of an accession."""
+    return re.sub(VERSIONED, r"\1", name.casefold())
 
 
 def _named(results: Results, gene: str) -> pd.Index:
@@ -90,6 +102,8 @@ def _named(results: Results, gene: str) -> pd.Index:
     if not matches.any():
         folded = gene.casefold()
         matches = (ids.str.casefold() == folded) | (names.str.casefold() == folded)
+    if not matches.any():
+        matches = ids.map(plain_name) == plain_name(gene)
     if not matches.any():
         from difflib import get_close_matches
 
@@ -101,16 +115,21 @@ def _named(results: Results, gene: str) -> pd.Index:
         hint = (
             f"Did you mean '{by_folded[nearest[0]]}'?"
             if nearest
-            else f"Genes here are named like '{ids.iloc[0]}'."
+            else f"Names here are like '{ids.iloc[0]}'."
         )
-        raise InputError(f"There is no gene '{gene}'. {hint}")
+        raise InputError(f"There is no {noun(results)} '{gene}'. {hint}")
     return ids.index[np.flatnonzero(matches)]
 
 
 def expression(results: Results, rows: Sequence[int] | pd.Index | None = None) -> np.ndarray:
     """Normalised values, genes × samples."""
-    table = results.normalised if rows is None else results.normalised.loc[rows]
-    return table.iloc[:, 1:].to_numpy(dtype=float)
+    if rows is None:
+        return results.normalised.iloc[:, 1:].to_numpy(dtype=float)
+    at = results.normalised.index.get_indexer(rows)
+    values = results.normalised.iloc[at, 1:].to_numpy(dtype=float, copy=True)
+    if (at < 0).any():
+        values[at < 0] = results.untested.loc[np.asarray(rows)[at < 0]]
+    return values
 
 
 def on_log_scale(results: Results) -> bool:
@@ -118,8 +137,20 @@ def on_log_scale(results: Results) -> bool:
     return getattr(results.settings, "values_are_counts", True)
 
 
+def noun(results: Results) -> str:
+    """What a row of the input is."""
+    return results.units.feature
+
+
+def in_own_words(text: str, results: Results) -> str:
+    """One of our own sentences about genes, for whatever the rows are. Not for users' text."""
+    word = noun(results)
+    spellings = {"gene": word, "Gene": word.capitalize()}
+    return re.sub(r"\b[gG]ene(?=s?\b)", lambda match: spellings[match[0]], text)
+
+
 def value_label(results: Results) -> str:
-    return "log2 CPM" if on_log_scale(results) else "Expression"
+    return results.units.values
 
 
 def contrast_series(results: Results) -> dict[tuple[str, str], list[Question]]:
@@ -130,6 +161,21 @@ def contrast_series(results: Results) -> dict[tuple[str, str], list[Question]]:
         if question.kind != "custom" and question.visit is not None:
             series.setdefault((question.kind, question.group or ""), []).append(question)
     return series
+
+
+def change_label(results: Results, question: str) -> str:
+    change = "log2 fold change" if on_log_scale(results) else "difference"
+    two_groups = question == "group" and len(results.design.groups) == 2
+    one_change = question == "time" and len(results.design.visits) == 2
+    several = question in results.tests and not two_groups and not one_change
+    return f"Largest {change}" if several else change
+
+
+def sheet_columns(results: Results) -> pd.DataFrame:
+    """Whatever is known about the samples, the user's own columns included."""
+    own = results.diagnostics.get("sheet", pd.DataFrame(index=results.samples.index))
+    known = results.samples.drop(columns=["time", "effective_size", *own], errors="ignore")
+    return known.join(own.set_axis(known.index))
 
 
 def gene_lists(results: Results) -> dict[str, pd.Index]:
@@ -152,6 +198,14 @@ def gene_lists(results: Results) -> dict[str, pd.Index]:
         if len(lists) > 1:
             return lists
     return {}
+
+
+def fragile_rows(results: Results, question: str) -> pd.Series:
+    """The significant genes that rest on one subject, by row, each with that subject's name."""
+    table = results.diagnostics.get("one_subject")
+    if table is None:
+        return pd.Series(dtype=object)
+    return table.loc[table["question"] == question, "rests_on"]
 
 
 def down_weighted(results: Results) -> pd.Series:

@@ -1,34 +1,29 @@
 """The report as a document for paper."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache
-from io import BytesIO
 from pathlib import Path
 from typing import Any
 from xml.sax.saxutils import escape
 
-import matplotlib
 from reportlab import platypus
 from reportlab.lib.pagesizes import A4
 from reportlab.lib.styles import ParagraphStyle
-from reportlab.pdfbase import pdfmetrics
-from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.platypus import Flowable, KeepTogether, Paragraph, Spacer
 
 from kairoseq.progress import Progress, Stage
 from kairoseq.report import document as parts
-from kairoseq.report.content import compose
-from kairoseq.report.figures.canvas import PAGE_WIDTH
-from kairoseq.report.figures.files import figure_bytes
+from kairoseq.report.figures import draw
+from kairoseq.report.figures.files import one_at_a_time
+from kairoseq.report.figures.pdf_fonts import BOLD, MONO, REGULAR, register_fonts, runs
+from kairoseq.report.figures.pdf_page import draw_on_page
+from kairoseq.report.marks import PAGE_WIDTH
 from kairoseq.report.palette import DOWN, LIGHT, UP
-from kairoseq.results import Results
 
 DPI = 240
 MARGIN, FRAME_PADDING = 46, 6  # points
 WIDTH = A4[0] - 2 * (MARGIN + FRAME_PADDING)
 TALLEST_PICTURE = A4[1] - 2 * MARGIN - 130
 ACCENT, WASH = "#00629b", "#f5f7f9"
-REGULAR, BOLD, MONO = "DejaVuSans", "DejaVuSans-Bold", "DejaVuSansMono"
 
 
 def _style(font: str, size: float, colour: str = LIGHT.ink, **more: Any) -> ParagraphStyle:
@@ -41,6 +36,7 @@ SUBTITLE = _style(REGULAR, 9.5, LIGHT.muted)
 SECTION = _style(BOLD, 14, spaceBefore=4, spaceAfter=6)
 HEADING = _style(BOLD, 9.5, spaceBefore=13, spaceAfter=3)
 BODY = _style(REGULAR, 8.8, spaceAfter=6)
+LEAD = _style(REGULAR, 9.8, spaceAfter=9)
 CAPTION = _style(REGULAR, 7.8, LIGHT.muted, spaceAfter=3)
 CODE = _style(MONO, 7.8, spaceAfter=6)
 CELL, HEADER = _style(REGULAR, 7.8), _style(BOLD, 7.8)
@@ -49,17 +45,19 @@ COUNT = _style(BOLD, 16, ACCENT, alignment=2, leading=19)
 UNIT = _style(REGULAR, 7.8, LIGHT.muted, alignment=2)
 
 
-def write(results: Results, path: Path, progress: Progress) -> None:
-    _register_fonts()
-    document = compose(results)
+@one_at_a_time()
+def write(document: parts.Document, path: Path, progress: Progress) -> None:
+    register_fonts()
     with progress.stage("Writing the PDF report", len(document.pictures) + 1) as stage:
         story = [_text(document.title, TITLE), _text(document.subtitle, SUBTITLE)]
         for section in document.sections:
+            if not section.blocks:
+                continue
             rule = platypus.HRFlowable("100%", 1.2, color=LIGHT.ink, spaceBefore=20)
             title = _text(section.title, SECTION)
             title.bookmark = section.name
             story += [platypus.CondPageBreak(330), rule, title]
-            story += _flowables(section.blocks, stage)
+            story += _flowables(section.blocks, document.noun, stage)
         margins = {f"{side}Margin": MARGIN for side in ("left", "right", "top", "bottom")}
         about = {"title": document.title, "author": "", "creator": "kairoseq", "lang": "en"}
         template = _Template(str(path), invariant=True, initialFontName=REGULAR, **margins, **about)
@@ -73,13 +71,6 @@ class _Template(platypus.SimpleDocTemplate):
             self.canv.addOutlineEntry(flowable.getPlainText(), name)
 
 
-@cache
-def _register_fonts() -> None:
-    folder = Path(matplotlib.get_data_path(), "fonts", "ttf")
-    for name in (REGULAR, BOLD, MONO):
-        pdfmetrics.registerFont(TTFont(name, folder / f"{name}.ttf"))
-
-
 def _footer(canvas: Any, template: _Template) -> None:
     canvas.setFont(REGULAR, 7)
     canvas.setFillColor(LIGHT.muted)
@@ -88,10 +79,17 @@ def _footer(canvas: Any, template: _Template) -> None:
 
 
 def _text(text: str, style: ParagraphStyle) -> Paragraph:
-    return Paragraph(escape(text), style)
+    return Paragraph(_marked(text, style.fontName), style)
 
 
-def _flowables(blocks: Sequence[parts.Block], stage: Stage) -> Iterator[Flowable]:
+def _marked(text: str, font: str) -> str:
+    return "".join(
+        escape(piece) if own == font else f'<font name="{own}">{escape(piece)}</font>'
+        for own, piece in runs(text, font)
+    )
+
+
+def _flowables(blocks: Sequence[parts.Block], noun: str, stage: Stage) -> Iterator[Flowable]:
     for block in blocks:
         match block:
             case parts.Heading(text):
@@ -101,18 +99,20 @@ def _flowables(blocks: Sequence[parts.Block], stage: Stage) -> Iterator[Flowable
                 yield _text(text, BODY)
             case parts.Code(text):
                 yield _text(text, CODE)
+            case parts.Verdict(sentences):
+                yield _text(" ".join(sentences), LEAD)
             case parts.Notice():
                 yield _notice(block)
             case parts.Table():
                 yield _table(block)
             case parts.Answers():
-                yield _answers(block)
+                yield _answers(block, noun)
             case parts.GeneTables(extracts):
                 yield _text("The result folder holds these tables in full.", BODY)
-                yield from _flowables(extracts, stage)
+                yield from _flowables(extracts, noun, stage)
             case parts.Picture():
-                yield _picture(block)
-                stage.advance()
+                yield _picture(block, stage)
+                stage.heartbeat()
 
 
 def _grid(rows: list[list[Any]], widths: Sequence[float], *style: Any, **more: Any) -> Flowable:
@@ -158,16 +158,16 @@ def _table(table: parts.Table) -> Flowable:
     return _grid(header + rows, widths, *style, repeatRows=len(header))
 
 
-def _answers(answers: parts.Answers) -> Flowable:
+def _answers(answers: parts.Answers, noun: str) -> Flowable:
     rows = []
     for question, (total, up, down) in answers.items:
         detail = (
             f'<font color="{UP}">▲ {up:,} up</font> &nbsp;<font color="{DOWN}">▼ {down:,} down'
-            f"</font> &nbsp;{escape(question.direction)}"
+            f"</font> &nbsp;{_marked(question.direction, REGULAR)}"
             if total
-            else "No gene is significant."
+            else f"No {noun} is significant."
         )
-        count = [_text(f"{total:,}", COUNT), _text("gene" if total == 1 else "genes", UNIT)]
+        count = [_text(f"{total:,}", COUNT), _text(noun + "s" * (total != 1), UNIT)]
         rows.append([count, [_text(question.text, _style(BOLD, 9)), Paragraph(detail, CAPTION)]])
     return _grid(
         rows,
@@ -180,10 +180,20 @@ def _answers(answers: parts.Answers) -> Flowable:
     )
 
 
-def _picture(picture: parts.Picture) -> Flowable:
-    figure = picture.draw()
-    width, height = figure.get_size_inches()
-    scale = min(WIDTH / PAGE_WIDTH, TALLEST_PICTURE / height)
-    image = platypus.Image(BytesIO(figure_bytes(figure, "png", DPI)), width * scale, height * scale)
-    words = [_text(picture.title, HEADING), _text(picture.caption, CAPTION)]
-    return KeepTogether([*words, image, Spacer(0, 2)])
+class _Drawing(Flowable):
+    def __init__(self, picture: parts.Picture, stage: Stage) -> None:
+        super().__init__()
+        self.hAlign, self._figure, self._stage = "CENTER", draw(picture.describe()), stage
+        width, height = self._figure.get_size_inches()
+        self._scale = min(WIDTH / PAGE_WIDTH, TALLEST_PICTURE / height)
+        self.width, self.height = width * self._scale, height * self._scale
+
+    def draw(self) -> None:
+        self.canv.scale(self._scale / 72, self._scale / 72)
+        draw_on_page(self._figure, self.canv, DPI)
+        self._stage.advance()
+
+
+def _picture(picture: parts.Picture, stage: Stage) -> Flowable:
+    words = [_text(picture.title, HEADING), _text(picture.caption, CAPTION)] * bool(picture.title)
+    return KeepTogether([*words, _Drawing(picture, stage), Spacer(0, 2)])

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from kairoseq.arrays import Ints
-from kairoseq.report.palette import DARK, LIGHT, group_colours
+from kairoseq.report.marks import Cast
+from kairoseq.report.palette import series
 from kairoseq.results import DesignSummary, Results
 
 MOST_VISITS = 48
@@ -16,17 +17,14 @@ MOST_TICKED_VISITS = 10
 class Trace(NamedTuple):
     """One line of a plot: positions in a table, in order of time."""
 
-    group: str
+    group: str | None  # none where it runs from one group to another
     positions: Ints
 
 
-def sample_colours(
-    samples: pd.DataFrame, design: DesignSummary, dark: bool = False
-) -> dict[str, str]:
+def sample_colours(samples: pd.DataFrame, design: DesignSummary) -> dict[str, str]:
     """The groups' colours. A label that is no group, such as a shared baseline's, is grey."""
-    colours = group_colours(design.groups, dark)
-    grey = (DARK if dark else LIGHT).muted
-    return {label: grey for label in samples["group"].unique() if label not in colours} | colours
+    colours = {group: series(number) for number, group in enumerate(design.groups or ("",))}
+    return {label: "muted" for label in samples["group"].unique() if label not in colours} | colours
 
 
 def has_shared_visits(samples: pd.DataFrame, design: DesignSummary) -> bool:
@@ -49,6 +47,10 @@ def subject_traces(samples: pd.DataFrame, design: DesignSummary) -> list[Trace]:
     if not design.repeated:
         return []
     time, group = samples["time"].to_numpy(), samples["group"].to_numpy()
+    if len(design.visits) == 1:
+        place = pd.Index(list(sample_colours(samples, design))).get_indexer(group)
+        by_subject = samples.groupby("subject", sort=False, observed=True).indices.values()
+        return [Trace(None, own[np.argsort(place[own])]) for own in by_subject if len(own) > 1]
     baselines = [name for name in pd.unique(group) if time[group == name].max() == time.min()]
     traces = []
     for own in samples.groupby("subject", sort=False, observed=True).indices.values():
@@ -78,3 +80,15 @@ def shown_range(observed: np.ndarray, bands: np.ndarray) -> tuple[np.ndarray, np
     lowest = np.fmin(low, np.maximum(np.fmin.reduce(bands, axis=1), low - span))
     highest = np.fmax(high, np.minimum(np.fmax.reduce(bands, axis=1), high + span))
     return lowest - 0.04 * span, highest + 0.04 * span
+
+
+def cast_of(samples: pd.DataFrame, design: DesignSummary) -> Cast:
+    shown = {"subject": design.repeated, "group": bool(design.groups)}
+    columns = [name for name, wanted in shown.items() if wanted]
+    titles = [*columns, *[design.time_label] * (len(design.visits) > 1)]
+    names = [
+        f"{name}\n" + ", ".join(f"{t} {v}" for t, v in zip(titles, values, strict=False))
+        for name, *values in samples[[*columns, "visit"]].itertuples()
+    ]
+    paths = [trace.positions.tolist() for trace in subject_traces(samples, design)]
+    return Cast(samples=names, paths=paths)

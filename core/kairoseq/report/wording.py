@@ -1,15 +1,6 @@
 """Numbers and lists inside sentences."""
 
-from collections.abc import Sequence
 from math import isfinite
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def joined(words: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def percent(share: float) -> str:

@@ -1,45 +1,37 @@
-"""Every figure, drawn without pyplot.
+"""Plots drawn with matplotlib, without pyplot, and saved as files."""
 
-Each function returns its matplotlib `Figure`. Give it `figure` to draw into one of your own, which
-is cleared first and keeps its size, and `dark=True` for light ink on a dark ground.
-"""
+from typing import Any
 
-from kairoseq.report.figures.catalogue import Chart, charts
-from kairoseq.report.figures.effects import gene_at, ma, volcano
-from kairoseq.report.figures.files import save_figure
-from kairoseq.report.figures.model import (
-    correlation,
-    ignoring_subjects,
-    mean_variance,
-    null_distribution,
-    p_values,
-)
-from kairoseq.report.figures.patterns import changes, heatmap, overlap
-from kairoseq.report.figures.planning import power
-from kairoseq.report.figures.samples import library_sizes, pca, sample_fit, sampling, study_grid
-from kairoseq.report.figures.trajectories import clusters, genes
+from matplotlib.figure import Figure
 
-__all__ = [
-    "Chart",
-    "changes",
-    "charts",
-    "clusters",
-    "correlation",
-    "gene_at",
-    "genes",
-    "heatmap",
-    "ignoring_subjects",
-    "library_sizes",
-    "ma",
-    "mean_variance",
-    "null_distribution",
-    "overlap",
-    "p_values",
-    "pca",
-    "power",
-    "sample_fit",
-    "sampling",
-    "save_figure",
-    "study_grid",
-    "volcano",
-]
+from kairoseq.report import plots
+from kairoseq.report.figures.files import save_figure, save_plot, sized
+from kairoseq.report.figures.painting import draw, targets
+from kairoseq.report.plots import charts
+
+__all__ = ["charts", "draw", "save_figure", "save_plot", "sized", "targets"]
+
+
+def volcano(results: Any, question: Any, highlight: Any = None, **style: Any) -> Figure:
+    return draw(plots.describe(results, "volcano", question=question, highlight=highlight), **style)
+
+
+def genes(results: Any, genes: Any, **style: Any) -> Figure:
+    return draw(plots.describe(results, "genes", genes=genes), **style)
+
+
+def gene_at(figure: Figure, x: float, y: float) -> int | None:
+    hit = targets(figure).at(x, figure.bbox.height - y)
+    return hit.gene if hit else None
+
+
+def study_grid(samples: Any, design: Any, **style: Any) -> Figure:
+    from kairoseq.report.plots.samples import study_grid
+
+    return draw(study_grid(samples, design), **style)
+
+
+def power(table: Any, fdr: float, **style: Any) -> Figure:
+    from kairoseq.report.plots.planning import power
+
+    return draw(power(table, fdr), **style)

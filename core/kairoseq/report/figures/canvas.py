@@ -1,17 +1,16 @@
-"""The look that all figures share, and their layout.
+"""The frame of a matplotlib figure: its heading, key, panels and axes.
 
 Margins are fixed in inches. matplotlib's layout engines measure every label on an extra draw, which
 doubles a figure's cost. Nothing here touches rcParams, so threads may draw in different themes.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import ceil
 from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.text import Text
@@ -21,328 +20,300 @@ from matplotlib.transforms import Bbox, Transform, offset_copy
 from kairoseq.arrays import Floats
 from kairoseq.report.figures.lettering import (
     FONT,
-    LARGE,
     NORMAL,
     SMALL,
+    families,
     literal,
     shorten,
     width,
     wrap,
 )
-from kairoseq.report.palette import DARK, DOWN, LIGHT, UP
+from kairoseq.report.marks import Axis, Key, Panel, Plot, Tiles, columns_of, limits_of
+from kairoseq.report.palette import DARK, LIGHT
 
-PAGE_WIDTH = 7.2  # inches: a journal's two columns
-SCALE_WIDTH = 0.7
+LINE, SMALL_LINE = 0.16, 0.12  # the heights of lines of text, in inches
+SCALE_WIDTH = 0.7  # for a heat map's key
+SMALLEST_TEXT = 3.5
 _HINTED = 0.92  # at a screen's resolution, letters are widened to whole pixels
-LINE = 0.16  # the height of a line of text, in inches
 Style = dict[str, Any]  # an artist's properties
-Marks = Mapping[str, Style]  # a legend: each label's Line2D properties
+_MARKERS = {"circle": "o", "triangle": "^", "square": "s", "diamond": "D", "wedge": "v"}
+_NUMBERS = {
+    "plain": lambda value: f"{round(value, 10) + 0.0:g}".replace("-", "−"),
+    "count": lambda value: f"{abs(value):,.0f}",
+    "percent": lambda value: f"{round(100 * value, 6):g}%",
+}
+
+
+def marker_style(shape: str, size: float) -> Style:
+    look: Style = {
+        "plus": {"marker": "P"},
+        "cross": {"marker": "x", "mew": 0.8},
+        "ring": {"marker": "o", "fillstyle": "none", "mew": 1.1},
+    }.get(shape) or {"marker": _MARKERS[shape]}
+    return {
+        "linestyle": "",
+        "markersize": size * (0.8 if shape == "diamond" else 1),
+        "mew": 0,
+    } | look
 
 
 class Margins(NamedTuple):
     """Inches around a panel, for its tick labels and title."""
 
-    left: float = 0.42
-    bottom: float = 0.26
-    right: float = 0.14
-    top: float = 0.1
+    left: float
+    bottom: float
+    right: float
+    top: float
 
 
 @dataclass(frozen=True)
-class _Placement:
+class Placement:
     """An axes locator. Each edge is a share of the figure plus some inches, to follow resizes."""
 
     shares: Floats
     inches: Floats
 
     def __call__(self, axes: Any, renderer: object) -> Bbox:
-        low, high = self.shares + self.inches / axes.figure.bbox.size * axes.figure.dpi
+        low, high = self.shares + self.inches / axes.figure.get_size_inches()
         return Bbox([low, np.maximum(high, low + 0.01)])
 
 
-class Canvas:
-    """A figure being drawn, from the top down: headings and legends first, then panels."""
+def named_places(axis: Axis) -> Mapping[float, str]:
+    return dict(enumerate(axis.names)) if axis.names else axis.ticks
 
-    def __init__(
-        self, figure: Figure | None, dark: bool, height: float, width: float = PAGE_WIDTH
-    ) -> None:
+
+class Canvas:
+    """A figure being drawn, from the top down: headings and the key first, then panels."""
+
+    def __init__(self, plot: Plot, figure: Figure | None, dark: bool) -> None:
         self.theme = DARK if dark else LIGHT
-        self._owned = figure is None
-        self.figure = Figure((width, height)) if figure is None else figure
+        self._plot, self._owned = plot, figure is None
+        self.figure = Figure((plot.width, 1.2)) if figure is None else figure
         self.figure.clear()
         self.figure.set_layout_engine(None)
         self.figure.set_facecolor(self.theme.paper)
         self.width = self.figure.get_figwidth()
         self._header = 0.04
-        self._placements: dict[Axes, _Placement] = {}
+        self.placements: dict[Axes, Placement] = {}
 
-    def heading(self, text: str, size: float = LARGE, bold: bool = True) -> None:
-        text = wrap(text, _HINTED * (self.width - 0.2), size, 3, bold)
-        self.figure.text(
-            0,
-            1,
-            literal(text),
-            transform=self._shifted(self.figure.transFigure, 0.1, -self._header - 0.02),
-            va="top",
-            **self._font(size, self.theme.ink if bold else self.theme.muted, bold),
-        )
-        self._reserve(LINE * (text.count("\n") + 1) + 0.02)
+    def lay_out(self) -> list[Axes]:
+        """Everything but the marks."""
+        plot = self._plot
+        if not plot.panels:
+            text = wrap(plot.note, self.width - 0.4, NORMAL, 4)
+            style = self.font(text, NORMAL, "muted")
+            self.figure.text(0.5, 0.5, literal(text), ha="center", va="center", **style)
+            return []
+        self._heading(plot.heading, NORMAL, bold=True)
+        self._heading(plot.note, SMALL, bold=False)
+        self._legend(plot.keys)
+        columns = min(columns_of(plot), max(1, int(self.width / 1.45)))
+        rows = ceil(len(plot.panels) / columns)
+        weights = [panel.weight for panel in plot.panels] if rows == 1 else [1] * columns
+        edges = np.cumsum([0, *weights]) / sum(weights)
+        cells = [divmod(index, columns) for index in range(len(plot.panels))]
+        rooms = [self.width * (edges[column + 1] - edges[column]) for _, column in cells]
+        margins = self._margins(rooms)
+        if self._owned:
+            cell_height = plot.height + margins[0].top + margins[0].bottom
+            self.figure.set_figheight(self._header + rows * cell_height)
+        made = []
+        for index, (panel, (row, column)) in enumerate(zip(plot.panels, cells, strict=True)):
+            shares = np.array([edges[column : column + 2], 1 - np.array([row + 1, row]) / rows]).T
+            left, bottom, right, top = margins[index]
+            inches = np.array([[left, bottom], [-right, -top]]) - shares * (0, self._header)
+            axes = self.add_axes(Placement(shares, inches))
+            axes.set(xlim=limits_of(panel, "x"), ylim=limits_of(panel, "y"))
+            beside = plot.panels[index - 1].y.label if column else ""
+            self._x_axis(axes, panel.x, bottom)
+            self._y_axis(axes, panel.y, left, labelled=panel.y.label != beside)
+            self._title(axes, panel, top, rooms[index] - left)
+            made.append(axes)
+        return made
 
-    def legend(self, marks: Marks) -> None:
-        """A key above the panels, in as many rows as its labels need."""
-        marks = {label: mark for label, mark in marks.items() if label}
-        if not marks:
+    def _margins(self, rooms: Sequence[float]) -> list[Margins]:
+        panels = self._plot.panels
+        lefts = [self._left(panel.y, room) for panel, room in zip(panels, rooms, strict=True)]
+        tops, bottoms = [], []
+        for panel, room, left in zip(panels, rooms, lefts, strict=True):
+            lines = self._note(panel, room - left).count("\n") + bool(panel.note)
+            above = LINE * bool(panel.title) + SMALL_LINE * lines + 0.22 * bool(panel.x.spans)
+            tops.append(0.1 + above)
+            turned = min(max(map(width, panel.x.names)), 1.1) if panel.x.upright else 0.12
+            bottoms.append(0.14 + turned + LINE * bool(panel.x.label))
+        scaled = [any(isinstance(mark, Tiles) for mark in panel.marks) for panel in panels]
+        return [
+            Margins(left, max(bottoms), SCALE_WIDTH if has_scale else 0.14, max(tops))
+            for left, has_scale in zip(lefts, scaled, strict=True)
+        ]
+
+    @staticmethod
+    def _left(axis: Axis, room: float) -> float:
+        label = LINE * bool(axis.label)
+        if names := named_places(axis).values():
+            return min(max(map(width, names)) / _HINTED, 0.42 * room, 2.8) + 0.15 + label
+        reach = max(map(abs, axis.limits or (0,)))
+        wide = 0.07 * (len(f"{reach:,.0f}") - 3) if axis.numbers == "count" else 0
+        return label + {"none": 0.14, "percent": 0.44}.get(axis.numbers, 0.38 + max(wide, 0))
+
+    @staticmethod
+    def _note(panel: Panel, room: float) -> str:
+        return wrap(panel.note, _HINTED * room, SMALL, 5)
+
+    def _heading(self, text: str, size: float, bold: bool) -> None:
+        if not text:
             return
-        labels = [shorten(label, min(2.6, self.width - 0.6), NORMAL) for label in marks]
-        widths = [width(label, NORMAL) + 0.4 for label in labels]
-        fit_one_row = sum(widths) < self.width - 0.1
-        columns = len(labels) if fit_one_row else max(1, int((self.width - 0.1) / max(widths)))
-        legend = self.figure.legend(
-            [Line2D([], [], **{"linestyle": "", "markersize": 5, **m}) for m in marks.values()],
-            ["-"] * len(labels),  # set below: matplotlib hides labels that start with "_"
-            loc="upper left",
-            bbox_to_anchor=(0, 1),
-            bbox_transform=self._shifted(self.figure.transFigure, 0.1, -self._header),
-            ncols=columns,
-            frameon=False,
-            prop={"family": FONT, "size": NORMAL},
-            labelcolor=self.theme.ink,
-            borderaxespad=0,
-            borderpad=0.1,
-            handlelength=1.4,
-            handletextpad=0.5,
-            columnspacing=1.4,
-            labelspacing=0.4,
-        )
-        for text, label in zip(legend.get_texts(), labels, strict=True):
-            text.set_text(literal(label))
-        self._reserve(LINE * ceil(len(labels) / columns) + 0.04)
+        text = wrap(text, _HINTED * (self.width - 0.2), size, 3, bold)
+        place = self.shifted(self.figure.transFigure, 0.1, -self._header - 0.02)
+        style = self.font(text, size, "ink" if bold else "muted", bold)
+        self.figure.text(0, 1, literal(text), transform=place, va="top", **style)
+        self._header += (size / 58) * (text.count("\n") + 1) + 0.04
 
-    def panel(
-        self,
-        margins: Margins,
-        across: tuple[float, float] = (0, 1),
-        down: tuple[float, float] = (0, 1),
-        outer: tuple[float, float] = (0, 0),
-    ) -> Axes:
-        """Axes in a part of the free area, which leaves `outer` inches at its left and bottom."""
-        shares = np.array([[across[0], 1 - down[1]], [across[1], 1 - down[0]]], dtype=float)
-        inches = (1 - shares) * outer - shares * (0, self._header)
-        inches += [[margins.left, margins.bottom], [-margins.right, -margins.top]]
-        axes = self.figure.add_axes((0, 0, 1, 1), facecolor="none")
-        self._placements[axes] = _Placement(shares, inches)
-        axes.set_axes_locator(self._placements[axes])
+    def _legend(self, keys: Sequence[Key]) -> None:
+        """A key above the panels, in as many rows as its labels need."""
+        left = 0.1
+        for key in keys:
+            label = shorten(key.text, min(2.8, self.width - 0.5), NORMAL)
+            long = width(label, NORMAL) / _HINTED + 0.16
+            if left > 0.1 and left + long > self.width:
+                left, self._header = 0.1, self._header + LINE
+            marker, text = (
+                self.shifted(self.figure.transFigure, left + gap, -self._header - LINE / 2)
+                for gap in (0.05, 0.15)
+            )
+            look = marker_style(key.shape, key.size) | {"color": self.theme.colours[key.colour]}
+            self.figure.add_artist(Line2D([0], [1], transform=marker, **look))
+            style = self.font(label, NORMAL)
+            self.figure.text(0, 1, literal(label), transform=text, va="center_baseline", **style)
+            left += long + 0.1
+        self._header += (LINE + 0.02) * bool(keys)
+
+    def add_axes(self, placement: Placement) -> Axes:
+        axes = self.figure.add_axes((0, 0, 1, 1), facecolor="none", autoscale_on=False)
+        self.placements[axes] = placement
+        axes.set_axes_locator(placement)
+        axes.apply_aspect(placement(axes, None))  # so that pixels are known before a draw
         axes.spines[["top", "right"]].set_visible(False)
         axes.spines[["left", "bottom"]].set(color=self.theme.muted, linewidth=0.6)
-        axes.tick_params(
-            colors=self.theme.muted,
-            labelsize=SMALL,
-            labelfontfamily=FONT,
-            length=2.5,
-            width=0.6,
-            pad=2,
-        )
-        for axis, inches_long in zip((axes.xaxis, axes.yaxis), self.size_of(axes), strict=True):
-            bins = int(np.clip(inches_long * 2 + 1.5, 3, 7))
-            axis.set_major_locator(MaxNLocator(bins, steps=[1, 2, 5, 10]))
-            axis.set_major_formatter(FuncFormatter(_tick_text))
+        ticks: Style = {"labelsize": SMALL, "labelfontfamily": FONT, "length": 2.5, "width": 0.6}
+        axes.tick_params(colors=self.theme.muted, pad=2, **ticks)
+        for axis in (axes.xaxis, axes.yaxis):
             axis.set_label_coords(0, 0)  # or matplotlib measures the ticks to place it
         axes.set_title("", y=1)
         return axes
 
-    def panels(
-        self,
-        count: int,
-        columns: int,
-        x_label: str,
-        y_label: str,
-        title_lines: float = 1,
-        left: float = 0.42,
-    ) -> list[Axes]:
-        """A grid whose axis labels stand only along its outer edges."""
-        rows = ceil(count / columns)
-        margins = Margins(left=left, top=0.1 + LINE * title_lines)
-        made = []
-        for index in range(count):
-            row, column = divmod(index, columns)
-            across = (column / columns, (column + 1) / columns)
-            axes = self.panel(margins, across, (row / rows, (row + 1) / rows), (LINE, LINE))
-            at_bottom = index + columns >= count
-            self.label(axes, x_label * at_bottom, y_label * (column == 0), left - 0.04)
-            made.append(axes)
-        return made
-
     def size_of(self, axes: Axes) -> tuple[float, float]:
         """In inches."""
-        placement = self._placements[axes]
+        placement = self.placements[axes]
         low, high = placement.shares * self.figure.get_size_inches() + placement.inches
         across, down = np.maximum(high - low, 0.1)
         return across, down
 
-    def label(self, axes: Axes, x: str = "", y: str = "", left: float = 0.38) -> None:
+    @staticmethod
+    def _numbers(target: Any, axis: Axis, inches: float) -> None:
+        if axis.numbers == "none":
+            target.set_ticks([])
+            return
+        bins = int(np.clip(inches * 2 + 1.5, 3, 7))
+        whole = axis.numbers == "count"
+        target.set_major_locator(MaxNLocator(bins, steps=[1, 2, 5, 10], integer=whole))
+        target.set_major_formatter(FuncFormatter(lambda value, _: _NUMBERS[axis.numbers](value)))
+
+    def _x_axis(self, axes: Axes, axis: Axis, bottom: float) -> None:
         across, down = self.size_of(axes)
-        font = self._font(NORMAL, self.theme.ink)
-        if x:
-            axes.set_xlabel(literal(shorten(x, across + 0.28, NORMAL)), **font)
-            axes.xaxis.set_label_coords(0.5, 0, self._shifted(axes.transAxes, 0, -0.22))
-        if y:
-            axes.set_ylabel(literal(shorten(y, down + 0.5, NORMAL)), **font)
-            axes.yaxis.set_label_coords(0, 0.5, self._shifted(axes.transAxes, -left, 0))
+        if axis.upright:
+            axes.set_xticks([])
+            size = min(SMALL, 66 * across / len(axis.names))
+            below = self.shifted(axes.get_xaxis_transform(), 0, -0.05)
+            style: Style = {"transform": below, "rotation": 90, "ha": "center", "va": "top"}
+            for place, name in enumerate(axis.names if size >= SMALLEST_TEXT else ()):
+                self.write(axes, place, 0, shorten(name, 1.1, size), size=size, **style)
+        elif places := named_places(axis):
+            self._name_columns(axes, places)
+        else:
+            self._numbers(axes.xaxis, axis, across)
+        axes.spines["bottom"].set_visible(axis.numbers != "none")
+        if label := shorten(axis.label, across + 0.28, NORMAL):
+            axes.set_xlabel(literal(label), **self.font(label, NORMAL))
+            axes.xaxis.set_label_coords(0.5, 0, self.shifted(axes.transAxes, 0, 0.2 - bottom))
+        low, high = axes.get_xlim()
+        pitch, above = across / (high - low), axes.get_xaxis_transform()
+        for span in axis.spans:
+            ends = [span.first - 0.5 + 0.02 / pitch, span.last + 0.5 - 0.02 / pitch]
+            look: Style = {"linewidth": 3, "solid_capstyle": "butt", "clip_on": False}
+            colour = self.theme.colours[span.colour]
+            axes.plot(ends, [1 + 0.06 / down] * 2, color=colour, transform=above, **look)
+            name = shorten(span.text, _HINTED * pitch * (ends[1] - ends[0]), bold=True)
+            place = (sum(ends) / 2, 1 + 0.13 / down)
+            self.write(axes, *place, name, bold=True, transform=above, ha="center")
 
-    def title(self, axes: Axes, text: str, note: str = "", note_lines: int = 1) -> None:
-        """A bold line above a panel, with a quieter note under it."""
-        room = self.size_of(axes)[0] + 0.12
-        rise = 0.06
-        if note:
-            note = wrap(note, room, SMALL, note_lines)
-            rise += (LINE - 0.04) * note_lines
-            above = self._shifted(axes.transAxes, 0, rise)
-            self.write(axes, 0, 1, note, transform=above, va="top", color=self.theme.muted)
-            rise += 0.05
-        axes.text(
-            0,
-            1,
-            literal(shorten(text, room, NORMAL, bold=True)),
-            transform=self._shifted(axes.transAxes, 0, rise),
-            **self._font(NORMAL, self.theme.ink, bold=True),
-        )
-
-    def write(self, axes: Axes, x: float, y: float, text: str, **style: Any) -> Text:
-        return axes.text(x, y, literal(text), **self._font(SMALL, self.theme.ink) | style)
-
-    def name_rows(self, axes: Axes, names: Iterable[str], room: float, **style: Any) -> None:
-        """Name the rows at y = 0, 1, … in plain text, which costs a third as much as ticks."""
-        axes.set_yticks([])
-        beside = self._shifted(axes.get_yaxis_transform(), -0.05, 0)
-        for row, name in enumerate(names):
-            text = shorten(name, room)
-            self.write(axes, 0, row, text, transform=beside, ha="right", va="center", **style)
-
-    def name_columns(self, axes: Axes, positions: Iterable[float], names: Sequence[str]) -> None:
-        """Tick these x positions, leaving out those whose names would collide. Set limits first."""
+    def _name_columns(self, axes: Axes, places: Mapping[float, str]) -> None:
+        """Tick these places, leaving out those whose names would collide."""
         low, high = axes.get_xlim()
         across = self.size_of(axes)[0]
-        room = max(0.45, across / max(len(names), 1) - 0.05)
+        room = max(0.45, across / len(places) - 0.05)
         kept: dict[float, str] = {}
         edge = -np.inf
-        for position, name in zip(positions, names, strict=True):
+        for position, name in places.items():
             centre = (position - low) / (high - low) * across
             name = shorten(name, min(room, 2 * (across - centre + 0.13), 2 * (centre + 0.3)))
             half = width(name) / 2
             if centre - half > edge + 0.035:
                 kept[position], edge = literal(name), centre + half
         axes.set_xticks(list(kept), list(kept.values()))
+        axes.tick_params("x", labelfontfamily=families("".join(kept.values())))
 
-    def name_points(
+    def _y_axis(self, axes: Axes, axis: Axis, left: float, labelled: bool) -> None:
+        down = self.size_of(axes)[1]
+        if places := named_places(axis):
+            axes.set_yticks([])  # plain text costs a third as much as ticks
+            pitch = 66 * down / abs(np.diff(axes.get_ylim())[0]) if axis.names else SMALL
+            step = ceil(SMALLEST_TEXT / pitch)
+            size, room = min(SMALL, pitch * step), left - 0.15 - LINE * bool(axis.label)
+            beside = self.shifted(axes.get_yaxis_transform(), -0.05, 0)
+            style: Style = {"transform": beside, "ha": "right", "va": "center_baseline"}
+            for place, name in list(places.items())[::step]:
+                self.write(axes, 0, place, shorten(name, room, size), size=size, **style)
+        else:
+            self._numbers(axes.yaxis, axis, down)
+        axes.spines["left"].set_visible(axis.numbers != "none")
+        if labelled and (label := shorten(axis.label, down + 0.5, NORMAL)):
+            axes.set_ylabel(literal(label), **self.font(label, NORMAL))
+            axes.yaxis.set_label_coords(0, 0.5, self.shifted(axes.transAxes, 0.17 - left, 0))
+
+    def _title(self, axes: Axes, panel: Panel, top: float, room: float) -> None:
+        """A bold line above a panel, with a quieter note under it."""
+        rise = top - 0.06
+        if panel.title:
+            text = shorten(panel.title, _HINTED * room, NORMAL, bold=True)
+            place = self.shifted(axes.transAxes, 0, rise - 0.11)
+            self.write(axes, 0, 1, text, size=NORMAL, bold=True, transform=place)
+            rise -= LINE
+        if panel.note:
+            place = self.shifted(axes.transAxes, 0, rise)
+            self.write(axes, 0, 1, self._note(panel, room), "muted", transform=place, va="top")
+
+    def write(
         self,
         axes: Axes,
-        x: Floats,
-        y: Floats,
-        names: Iterable[str],
-        most: int = 6,
-        rises: Sequence[float] = (0.08, 0.21, 0.34),
-    ) -> None:
-        """Name the first points for which there is room, each on a thin line. Set limits first."""
-        size = across, down = self.size_of(axes)
-        spots = axes.transLimits.transform(np.column_stack([x, y])) * size
-        backing = {"facecolor": self.theme.paper, "alpha": 0.5, "linewidth": 0, "pad": 0.6}
-        taken: list[Bbox] = []
-        for at_x, at_y, (left, bottom), name in zip(x, y, spots, names, strict=True):
-            name = shorten(name, min(1.3, across))
-            long = width(name)
-            start = max(0.04, min(left - long / 2, across + 0.08 - long))
-            for rise in rises:
-                box = Bbox.from_bounds(start - 0.03, bottom + rise, long + 0.06, 0.115)
-                reach = rise + 0.115 * (rise < 0)
-                line = Bbox([[left, bottom + min(reach, 0)], [left, bottom + max(reach, 0)]])
-                free = not box.count_overlaps(taken) and not line.count_overlaps(taken[::2])
-                if free and box.y0 > 0 and box.y1 < down + 0.04:
-                    taken += [box, line.padded(0.03)]
-                    label = axes.annotate(
-                        literal(name),
-                        (at_x, at_y),
-                        (72 * (start - left), 72 * (rise + 0.02)),
-                        textcoords="offset points",
-                        bbox=backing,
-                        **self._font(SMALL, self.theme.ink),
-                    )
-                    tip = at_y + reach / down * np.diff(axes.get_ylim())[0]
-                    look: Style = {
-                        "color": self.theme.ink,
-                        "linewidth": 0.4,
-                        "zorder": label.zorder,
-                    }
-                    axes.add_artist(Line2D([at_x, at_x], [at_y, tip], **look))
-                    break
-            if len(taken) == 2 * most:
-                break
+        x: float,
+        y: float,
+        text: str,
+        colour: str = "ink",
+        size: float = SMALL,
+        bold: bool = False,
+        **style: Any,
+    ) -> Text:
+        return axes.text(x, y, literal(text), **self.font(text, size, colour, bold) | style)
 
-    def cloud(self, axes: Axes, x: Floats, y: Floats, colour: str, size: float = 2) -> None:
-        """Thousands of points, kept as an image within a vector file."""
-        axes.plot(x, y, "o", color=colour, markersize=size, mew=0, alpha=0.7, rasterized=True)
-
-    def shade(self, axes: Axes, values: Floats, reach: float, unit: str) -> None:
-        """A matrix in colours from -reach to reach. Its key needs `SCALE_WIDTH` at the right."""
-        middle = self.theme.faint if self.theme.dark else "#f7f7f7"
-        shades = LinearSegmentedColormap.from_list("diverging", [DOWN, middle, UP])
-        look: Style = {"cmap": shades, "vmin": -reach, "vmax": reach, "aspect": "auto"}
-        axes.imshow(values, interpolation="none", **look)
-        axes.set(xlim=(-0.5, values.shape[1] - 0.5), ylim=(len(values) - 0.5, -0.5))
-        axes.spines[:].set_visible(False)
-        key = self.panel(Margins())
-        placement = self._placements[axes]
-        inches = placement.inches[1] + [[0.16, -1.0], [0.26, -0.2]]
-        key.set_axes_locator(_Placement(placement.shares[[1, 1]], inches))
-        key.imshow(np.linspace(reach, -reach, 64)[:, None], extent=(0, 1, -reach, reach), **look)
-        key.set(xticks=[], yticks=[-reach, 0, reach])
-        key.yaxis.tick_right()
-        key.spines[:].set_visible(False)
-        self.write(key, 0, 1.2 * reach, unit, color=self.theme.muted)
-
-    def guide(self, axes: Axes, x: Sequence[float], y: Sequence[float]) -> None:
-        """A dashed line of reference, which leaves the limits as they are."""
-        axes.add_artist(Line2D(x, y, color=self.theme.muted, linewidth=0.6, dashes=(4, 3)))
-
-    def message(self, text: str) -> Figure:
-        """Say why there is nothing to draw."""
-        font = self._font(LARGE, self.theme.muted)
-        text = literal(wrap(text, self.width - 0.4, LARGE, 4))
-        self.figure.text(0.5, 0.5, text, ha="center", va="center", **font)
-        return self.figure
-
-    def _reserve(self, inches: float) -> None:
-        self._header += inches
-        if self._owned:
-            self.figure.set_figheight(self.figure.get_figheight() + inches)
-
-    def _shifted(self, transform: Transform, right: float, up: float) -> Transform:
+    def shifted(self, transform: Transform, right: float, up: float) -> Transform:
         return offset_copy(transform, self.figure, right, up)
 
-    @staticmethod
-    def _font(size: float, colour: str, bold: bool = False) -> dict[str, Any]:
-        weight = "bold" if bold else "normal"
-        return {"fontfamily": FONT, "fontsize": size, "color": colour, "fontweight": weight}
-
-
-def dots(colours: Mapping[str, str]) -> dict[str, Style]:
-    return {label: {"marker": "o", "color": colour} for label, colour in colours.items()}
-
-
-def padded(values: Floats, share: float = 0.05, above: float | None = None) -> tuple[float, float]:
-    """Axis limits with some air around the finite values."""
-    finite = np.asarray(values)[np.isfinite(values)]
-    low, high = (finite.min(), finite.max()) if finite.size else (0.0, 1.0)
-    span = high - low if high - low > 1e-9 else 10.0
-    return low - share * span, high + (share if above is None else above) * span
-
-
-def broken_line(
-    x: np.ndarray, y: np.ndarray, pieces: Iterable[np.ndarray]
-) -> tuple[Floats, Floats]:
-    """Several lines as one, with gaps: one artist is far cheaper than many."""
-    order = np.concatenate([np.append(piece, -1) for piece in pieces])
-    return np.append(x, np.nan)[order], np.append(y, np.nan)[order]
-
-
-def _tick_text(value: float, _position: int | None) -> str:
-    return f"{round(value, 10) + 0.0:g}".replace("-", "−")
+    def font(self, text: str, size: float, colour: str = "ink", bold: bool = False) -> Style:
+        family = families(text)
+        return {
+            "fontfamily": family,
+            "fontsize": size,
+            "color": self.theme.colours[colour],
+            "fontweight": "bold" if bold and len(family) == 1 else "normal",
+        }

@@ -1,13 +1,17 @@
 """Fitting text into a known width, at a fraction of the cost of laying it out."""
 
+from collections.abc import Iterator
 from functools import cache
+from pathlib import Path
+from threading import Lock
 
-from matplotlib.font_manager import findfont
+from matplotlib.font_manager import FontEntry, findfont, fontManager
 from matplotlib.ft2font import FT2Font
 
 FONT = "DejaVu Sans"
 SMALL, NORMAL, LARGE = 7.0, 8.0, 9.0  # points
 _BOLD_WIDENING = 1.14
+_measuring = Lock()
 
 
 @cache
@@ -17,12 +21,55 @@ def _font() -> FT2Font:
     return font
 
 
+def is_foreign(character: str) -> bool:
+    """Whether our own font lacks it."""
+    return character >= "\x7f" and not _font().get_char_index(ord(character))
+
+
 @cache
 def _em_width(character: str) -> float:
-    font = _font()
-    if not font.get_char_index(ord(character)):
+    if is_foreign(character):
         return 1.0
-    return font.load_char(ord(character)).linearHoriAdvance / 65536 / 72
+    with _measuring:
+        return _font().load_char(ord(character)).linearHoriAdvance / 65536 / 72
+
+
+@cache
+def _installed() -> list[FontEntry]:
+    """Plain faces, the largest files first: those are the ones with thousands of characters."""
+    plain = [
+        entry
+        for entry in fontManager.ttflist
+        if entry.style == "normal"
+        and "Last Resort" not in entry.name
+        and Path(entry.fname).exists()
+    ]
+    plain.sort(key=lambda e: (e.weight not in (400, "normal"), -Path(e.fname).stat().st_size))
+    return [entry for entry in plain if "emoji" not in entry.name.casefold()]
+
+
+@cache
+def _characters(path: str) -> frozenset[int]:
+    return frozenset(FT2Font(path).get_charmap())
+
+
+def fonts_with(character: str) -> Iterator[FontEntry]:
+    return (entry for entry in _installed() if ord(character) in _characters(entry.fname))
+
+
+@cache
+def _family_with(character: str) -> str | None:
+    return next((entry.name for entry in fonts_with(character)), None)
+
+
+def families(text: str) -> list[str]:
+    """Our font, then this computer's fonts for whatever it lacks, such as Chinese."""
+    others = (_family_with(character) for character in text if is_foreign(character))
+    return [FONT, *dict.fromkeys(filter(None, others))]
+
+
+def undrawable(text: str) -> str:
+    return "".join(c for c in dict.fromkeys(text) if is_foreign(c) and not _family_with(c))
 
 
 def width(text: str, size: float = SMALL, bold: bool = False) -> float:
