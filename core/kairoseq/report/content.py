@@ -108,13 +108,14 @@ def _found(results: Results) -> Iterator[Block]:
     tallies = {name: count_significant(results, name) for name in results.questions}
     if any(tally.total for tally in tallies.values()):
         yield Text(
-            f"{noun(results).capitalize()}s are significant at a false discovery rate of {percent(fdr)}, which aims to "
-            "keep the false share of each list below that, on average."
+            f"{noun(results).capitalize()}s are significant at a false discovery rate of "
+            f"{percent(fdr)}, which aims to keep the false share of each list below that, on "
+            "average."
         )
     else:
         yield Text(
-            f"No {noun(results)} is significant at a false discovery rate of {percent(fdr)}, in any test. "
-            "That does not show that nothing changes: smaller changes may have been missed."
+            f"No {noun(results)} is significant at a false discovery rate of {percent(fdr)}, in "
+            "any test. That does not show that nothing changes."
         )
     yield Answers([(results.questions[name], tallies[name]) for name in main])
     if isinstance(results.settings, ProfileSettings) and tallies["profile"].total:

@@ -181,7 +181,8 @@ class Canvas:
                 self.shifted(self.figure.transFigure, left + gap, -self._header - LINE / 2)
                 for gap in (0.05, 0.15)
             )
-            look = marker_style(key.shape, key.size) | {"color": self.theme.colours[key.colour]}
+            look = marker_style(key.shape, key.size)
+            look["color"] = self.theme.colours[key.colour]
             self.figure.add_artist(Line2D([0], [1], transform=marker, **look))
             style = self.font(label, NORMAL)
             self.figure.text(0, 1, literal(label), transform=text, va="center_baseline", **style)
@@ -244,8 +245,7 @@ class Canvas:
             colour = self.theme.colours[span.colour]
             axes.plot(ends, [1 + 0.06 / down] * 2, color=colour, transform=above, **look)
             name = shorten(span.text, _HINTED * pitch * (ends[1] - ends[0]), bold=True)
-            place = (sum(ends) / 2, 1 + 0.13 / down)
-            self.write(axes, *place, name, bold=True, transform=above, ha="center")
+            self.write(axes, sum(ends) / 2, 1 + 0.13 / down, name, bold=True, transform=above, ha="center")
 
     def _name_columns(self, axes: Axes, places: Mapping[float, str]) -> None:
         """Tick these places, leaving out those whose names would collide."""

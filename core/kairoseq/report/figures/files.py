@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from io import BytesIO
 from pathlib import Path
 from threading import RLock
+from typing import Any
 
 from matplotlib import rcParams
 from matplotlib.figure import Figure
@@ -18,7 +19,7 @@ from kairoseq.report.marks import Plot
 
 SMALLEST_INCHES, LARGEST_INCHES, MOST_PIXELS = 1, 100, 200_000_000
 # Editable text, and the same file from the same figure.
-_SVG_SETTINGS = {"svg.fonttype": "none", "svg.hashsalt": "kairoseq"}
+_SVG_SETTINGS: dict[Any, Any] = {"svg.fonttype": "none", "svg.hashsalt": "kairoseq"}
 _writing = RLock()
 
 

@@ -1,6 +1,7 @@
 """A plot's marks, drawn with matplotlib."""
 
 from itertools import product
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -41,6 +42,7 @@ def draw(plot: Plot, figure: Figure | None = None, dark: bool = False) -> Figure
 def _paint(canvas: Canvas, axes: Axes, mark: marks.Mark) -> None:
     colours = canvas.theme.colours
     level: Style = {"zorder": 2}  # marks lie in the order in which they are added
+    look: Style
     match mark:
         case marks.Points():
             x, y = np.asarray(mark.x), np.asarray(mark.y)
@@ -74,9 +76,10 @@ def _paint(canvas: Canvas, axes: Axes, mark: marks.Mark) -> None:
         case marks.Callouts():
             _callouts(canvas, axes, mark)
         case marks.Guide():
-            x = axes.get_xlim() if mark.x is None else (mark.x, mark.x)
-            y = axes.get_ylim() if mark.y is None else (mark.y, mark.y)
-            axes.add_artist(Line2D(x, y, color=colours["muted"], linewidth=0.6, dashes=(4, 3)))
+            across = axes.get_xlim() if mark.x is None else (mark.x, mark.x)
+            along = axes.get_ylim() if mark.y is None else (mark.y, mark.y)
+            look = {"color": colours["muted"], "linewidth": 0.6, "dashes": (4, 3)}
+            axes.add_artist(Line2D(across, along, **look))
 
 
 def _tiles(canvas: Canvas, axes: Axes, mark: marks.Tiles) -> None:
@@ -132,7 +135,7 @@ def _callouts(canvas: Canvas, axes: Axes, mark: marks.Callouts) -> None:
         taken.append(box)
         shift = canvas.shifted(axes.transData, *(centre - spot))
         look: Style = {"ha": "center", "va": "center_baseline", "bbox": backing, "zorder": 4}
-        canvas.write(axes, *place, text, transform=shift, **look)
+        canvas.write(axes, place[0], place[1], text, transform=shift, **look)
         end = axes.transLimits.inverted().transform(np.clip(spot, box.min, box.max) / size)
         axes.add_artist(Line2D(*np.transpose([place, end]), color=canvas.theme.ink, linewidth=0.4))
 
@@ -148,13 +151,13 @@ def targets(figure: Figure) -> Targets:
 
 
 def _add_targets(found: Targets, number: int, axes: Axes, panel: Panel, height: float) -> None:
-    def pixels(x: object, y: object) -> np.ndarray:
-        places = np.column_stack([x, y]).astype(float)  # type: ignore[list-item]
+    def pixels(x: Any, y: Any) -> np.ndarray:
+        places = np.column_stack([x, y]).astype(float)
         return axes.transData.transform(places) * (1, -1) + (0, height)
 
     def edges(boxes: marks.Boxes) -> np.ndarray:
         left, right, bottom, top = edges_of(boxes).T
-        return np.hstack(np.sort([pixels(left, top), pixels(right, bottom)], axis=0))
+        return np.hstack([*np.sort([pixels(left, top), pixels(right, bottom)], axis=0)])
 
     if panel.link:
         whole = marks.Boxes(*axes.get_xlim(), *axes.get_ylim())
