@@ -26,6 +26,7 @@ requirements:
     - python >=3.11
     - cyclopts >=5
     - formulaic >=1.1
+    - python-isal >=1.6
     - jinja2 >=3.1
     - llvmlite
     - markupsafe >=2.1
@@ -35,6 +36,7 @@ requirements:
     - openpyxl >=3.1
     - orjson >=3.10
     - pandas >=2.2
+    - pillow >=10
     - platformdirs >=4
     - pydantic >=2.9
     - reportlab >=4.2
@@ -44,7 +46,6 @@ requirements:
     - statsmodels >=0.14
     - threadpoolctl >=3.5
     - tomli-w >=1
-    - xlsxwriter >=3.2
 
 test:
   imports:

@@ -26,7 +26,7 @@ def test_wrappers_name_this_release(project, files, pattern):
 
 def test_the_conda_recipe_has_the_packages_dependencies(project):
     package = tomllib.loads((project / "pyproject.toml").read_text())["project"]
-    recipe = (project / "packaging/conda/meta.yaml").read_text()
+    recipe = (project / "packaging/conda/meta.yaml").read_text().replace("python-isal", "isal")
     run = recipe.partition("  run:\n")[2].partition("\n\n")[0]
     listed = run.replace("matplotlib-base", "matplotlib").replace("    - ", "").replace(" ", "")
     assert set(listed.split()) == {f"python{package['requires-python']}", *package["dependencies"]}
