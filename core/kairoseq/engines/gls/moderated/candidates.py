@@ -15,7 +15,7 @@ _END_TO_END_CORRELATIONS = (0.001, 0.03, 0.2, 0.5)
 _SHAPED_SHARES = (0.5, 0.85)
 # Samples very close in time still differ by their own noise.
 _NOISE_WHEN_IRREGULAR = 0.15
-CAGE_VARIANCES = np.array([0, 0.05, 0.14, 0.35, 0.8, 2, 6])
+CAGE_VARIANCES = np.array([0, 0.06, 0.17, 0.42, 1, 2.5, 6.5, 18])
 
 
 @dataclass(frozen=True)
