@@ -9,16 +9,16 @@ from threadpoolctl import threadpool_limits
 from kairoseq.analyses.engines import engine_for
 from kairoseq.analyses.output_size import check_table_rows, repeatable_annotation
 from kairoseq.analyses.plans import PLANS
-from kairoseq.assay import build_assay
+from kairoseq.assay import Assay, build_assay
 from kairoseq.assay.libraries import without_failed_libraries
 from kairoseq.dataset import Dataset
 from kairoseq.design import Design, build_design
-from kairoseq.engines.fit import Fit
+from kairoseq.engines.fit import Engine, Fit
 from kairoseq.progress import Progress
 from kairoseq.results import Curves, Results, Units
 from kairoseq.settings import ProfileSettings, RunSettings
 from kairoseq.settings.command import analysis_of
-from kairoseq.steps.step import Analysis
+from kairoseq.steps.step import Analysis, Step
 from kairoseq.steps.tables import fits_table, normalised_table
 
 NOT_FITTED = "the fit did not converge"
@@ -37,14 +37,29 @@ def analyse_study(
         with progress.stage("Normalising"):
             assay = build_assay(dataset, design, settings)
         check_table_rows(len(assay.rows), design)
-        engine = engine_for(design, settings)
-        fit = engine.fit(assay, design, progress)
-        genes, notes = repeatable_annotation(dataset.genes, assay.rows, design)
-        results = _fitted(replace(dataset, notes=dataset.notes + notes), fit, settings)
-        analysis = Analysis(replace(dataset, genes=genes), settings, engine, fit, progress)
-        for step in PLANS[analysis_of(settings)]:
-            if section := step(analysis, results):
-                results = section.added_to(results, step.__name__)
+        engine, plan = engine_for(design, settings), PLANS[analysis_of(settings)]
+        return fit_and_follow(dataset, settings, progress, design, assay, engine, plan)
+
+
+def fit_and_follow(
+    dataset: Dataset,
+    settings: RunSettings | ProfileSettings,
+    progress: Progress,
+    design: Design,
+    assay: Assay,
+    engine: Engine,
+    plan: tuple[Step, ...],
+    units: Units | None = None,
+) -> Results:
+    """Fit the assay, and take each step of the plan."""
+    fit = engine.fit(assay, design, progress)
+    genes, notes = repeatable_annotation(dataset.genes, assay.rows, design)
+    results = _fitted(replace(dataset, notes=dataset.notes + notes), fit, settings)
+    results = replace(results, units=units or results.units)
+    analysis = Analysis(replace(dataset, genes=genes), settings, engine, fit, progress)
+    for step in plan:
+        if section := step(analysis, results):
+            results = section.added_to(results, step.__name__)
     return results
 
 
