@@ -109,15 +109,17 @@ def ask_save_path(parent: QWidget, title: str, name: str | Path, formats: str = 
 def write_with(
     worker: Worker,
     parent: QWidget,
-    write: Callable[..., Path],
+    write: Callable[..., Sequence[str] | None],
     path: Path,
     *arguments: Any,
     then: Then = lambda: None,
 ) -> None:
-    """Have `write(path, *arguments)` done, and say how it went."""
+    """Have `write(path, *arguments)` done, and say how it went, with any warnings it returns."""
 
-    def finish(written: Path) -> None:
-        announce(parent, f"Saved {written.name}")
+    def finish(warnings: Sequence[str] | None) -> None:
+        announce(parent, f"Saved {path.name}")
+        if warnings:
+            tell(parent, "\n\n".join(warnings))
         then()
 
     fail = partial(tell_failure, parent)

@@ -207,7 +207,11 @@ class Documents(QObject):
     def _write(
         self, write: Callable[..., Path], path: Path, then: Callable[[Path], object]
     ) -> None:
-        arguments = (path, Resident(self._outcome().result))
+        outcome = self._outcome()
+        arguments = (
+            path,
+            Resident(outcome.result if write is files.save_results else outcome.viewed),
+        )
         self._wait(f"Writing {path.name}", write, arguments, then, writes=True)
 
     def _wait(

@@ -18,17 +18,19 @@ from kairoseq_gui.task import Task
 from kairoseq_gui.worker import Job, Worker
 
 if TYPE_CHECKING:
-    from kairoseq import Result
+    from kairoseq import Parts, Result
+    from kairoseq.results import Results
 
 TYPING_MILLISECONDS = 120
 
 
 @dataclass(eq=False)
 class Outcome:
-    result: "Result"
+    result: "Result | Parts"
     draft: Draft  # as it stood when the analysis ran
     folder: Path | None = None  # once saved
     outdated: bool = False
+    viewed: "Results | None" = None  # of a split study, the part on view
 
 
 class Session(QObject):
@@ -57,7 +59,8 @@ class Session(QObject):
 
     @property
     def runnable(self) -> bool:
-        return self.study.summary is not None and not self.analysis.running
+        """One part that cannot be analysed does not stop the others."""
+        return bool(self.study.summary or self.study.parts) and not self.analysis.running
 
     @property
     def sheet(self) -> Table | None:
@@ -128,6 +131,9 @@ class Session(QObject):
     def set_option(self, name: str, value: Any) -> None:
         self.set_options(**{name: value})
 
+    def preview_part(self, name: str) -> None:
+        self._change(replace(self.draft, part=name), self.modified)
+
     def answer(self, choice: Choice) -> None:
         self._change(self.draft.with_answer(choice))
 
@@ -152,7 +158,7 @@ class Session(QObject):
         self._inspection = None
         self._timer.start()
 
-    def _finish(self, draft: Draft, result: "Result") -> None:
+    def _finish(self, draft: Draft, result: "Result | Parts") -> None:
         self.outcome = Outcome(result, draft)
         self.outcome_changed.emit()
 

@@ -107,6 +107,7 @@ class Draft:
     chosen: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     roles_chosen: bool = False  # until then, subject, time and group follow the engine's guesses
     answers: tuple[Answer, ...] = ()
+    part: str | None = None  # of a split study, the one that is previewed
 
     @classmethod
     def of(cls, settings: RunSettings | ProfileSettings, inputs: Inputs) -> Self:

@@ -19,12 +19,13 @@ from kairoseq_gui.pages.design import DesignPage
 from kairoseq_gui.pages.power import PowerPage
 from kairoseq_gui.pages.results import ResultsPage
 from kairoseq_gui.pages.run import RunPage
+from kairoseq_gui.pages.samples import SamplesPage
 from kairoseq_gui.session import Session
 from kairoseq_gui.widgets.basics import panel, row
 from kairoseq_gui.widgets.sidebar import Sidebar
 from kairoseq_gui.widgets.toast import Toast
 
-STEPS = ("Data", "Design", "Run", "Results")
+STEPS = ("Data", "Design", "Samples", "Run", "Results")
 PLANNING = "Plan a study"
 
 
@@ -35,18 +36,27 @@ class MainWindow(QMainWindow):
         self.session = session = Session(self)
         self.documents = Documents(self, session)
         self.data = DataPage(session, self.documents, lambda: self.go_to(self.design))
-        self.design = DesignPage(session, self.run)
+        self.design = DesignPage(session, self.run, lambda: self.go_to(self.samples))
+        self.samples = SamplesPage(session, self.run)
         self.running = RunPage(session, self.run)
         self.results = ResultsPage(session, self.documents)
         self.power = PowerPage(session)
         self.sidebar, self.pages = Sidebar(STEPS, PLANNING), QStackedWidget()
-        self.all_pages = (self.data, self.design, self.running, self.results, self.power)
+        self.all_pages = (
+            self.data,
+            self.design,
+            self.samples,
+            self.running,
+            self.results,
+            self.power,
+        )
         for page in self.all_pages:
             self.pages.addWidget(page)
         self.setCentralWidget(panel(row(self.sidebar, (self.pages, 1), spacing=0)))
         self.toast, self.crash_dialog = Toast(self), dialogs.CrashDialog(self)
         self._may_close = False
         self.sidebar.entries.currentRowChanged.connect(self.pages.setCurrentIndex)
+        self.pages.currentChanged.connect(self._show_progress)
         self.documents.opened.connect(self._show_opened)
         session.engine_status.connect(self.sidebar.status.setText)
         session.analysis.changed.connect(self._follow_analysis)
@@ -145,6 +155,7 @@ class MainWindow(QMainWindow):
                     and not {"counts", "samples"} & {*study.problems}
                 ),
                 study.summary is not None,
+                current or (study.summary is not None and self.samples.seen),
                 current,
                 current and saved_as is not None,
             ]

@@ -83,7 +83,3 @@ def without_flags(message: str) -> str:
         return f"“{title_of(_FIELDS[match[1]])}”" + (" = " if match[2] else "")
 
     return re.sub(r"(?<![\w'-])(--[a-z][a-z0-9-]*)(=?)", control, message)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -7,14 +7,15 @@ import pytest
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
-from PySide6.QtCore import QSettings
-from PySide6.QtWidgets import QDialog, QMessageBox
+from PySide6.QtCore import QEvent, QPoint, QSettings, Qt
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QApplication, QDialog, QMessageBox
 
 from kairoseq_gui import dialogs, theme
 from kairoseq_gui.app import open_window
 from kairoseq_gui.state import Draft
 
-PATIENCE = 240_000  # milliseconds; the kernels may have to compile
+PATIENCE = 120_000  # milliseconds; the kernels may have to compile
 
 
 class Driver:
@@ -48,6 +49,17 @@ class Driver:
         self.wait(lambda: not self.session.analysis.running)
         assert self.session.analysis.state == "finished", self.session.analysis.problems
         return self.session.outcome.result
+
+    def point(self, view, pixel):
+        """Where a figure's pixel is in its widget."""
+        return QPoint(*(round(each / view.devicePixelRatio()) for each in pixel))
+
+    def hover(self, view, place):
+        none = Qt.MouseButton.NoButton
+        move = QMouseEvent(
+            QEvent.Type.MouseMove, place, place, none, none, Qt.KeyboardModifier.NoModifier
+        )
+        QApplication.sendEvent(view, move)
 
     def told(self):
         return [box.text() for box in self.window.findChildren(QMessageBox) if box.isVisible()]
@@ -101,6 +113,6 @@ def shown(app, small_study, small_result):
     draft = Draft.of(small_result.settings, small_study)
     app.session.load(draft, Outcome(small_result, draft))
     app.window.go_to(app.window.results)
-    app.wait(lambda: app.window.results.trust.charts)
+    app.wait(lambda: app.window.results.trust.gallery.charts)
     app.settle()
     return app

@@ -78,7 +78,7 @@ def test_one_save_keeps_the_results_and_what_was_changed_since(shown, small_stud
     session, editor = shown.session, shown.window.data.editor
     session.set_options(fdr=0.2)
     editor.model().setData(editor.model().index(0, 1), "someone")
-    shown.window.results.genes.search.setText("gene00")
+    shown.window.results.genes.list.search.setText("gene00")
     shown.paths = [tmp_path / "study.toml"]
     shown.window.documents.save()
     shown.wait(lambda: session.path)
@@ -91,7 +91,7 @@ def test_one_save_keeps_the_results_and_what_was_changed_since(shown, small_stud
         session.sheet.rows[0][1] == "someone" and "someone" not in small_study.samples.read_text()
     )
     assert not session.outcome_is_current and not session.outcome_is_unsaved
-    assert shown.window.results.genes.search.text() == ""
+    assert shown.window.results.genes.list.search.text() == ""
 
 
 def test_damaged_results_do_not_keep_their_analysis_from_opening(study, tmp_path):

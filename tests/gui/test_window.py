@@ -65,7 +65,7 @@ def test_an_analysis_runs_by_keyboard(study):
     study.wait(lambda: study.session.outcome)
     assert study.session.outcome.result.design.groups[0] == "treated"
     press(Qt.Key.Key_F, Qt.KeyboardModifier.ControlModifier)
-    assert window.results.genes.search.hasFocus()
+    assert window.results.genes.list.search.hasFocus()
 
 
 def test_help_opens_the_manual_whose_links_lead_on(app):

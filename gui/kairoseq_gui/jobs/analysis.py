@@ -11,7 +11,7 @@ from kairoseq.settings.planning import PowerSettings
 if TYPE_CHECKING:
     import pandas as pd
 
-    from kairoseq import Result
+    from kairoseq import Parts, Result
 
 
 def warm_up(progress: Callback) -> None:
@@ -24,10 +24,13 @@ def warm_up(progress: Callback) -> None:
 
 def analyse(
     inputs: Inputs, settings: RunSettings | ProfileSettings, progress: Callback
-) -> "Result":
+) -> "Result | Parts":
     from kairoseq import api
 
     stages = Progress(progress)
+    if settings.split_by:
+        counts = inputs.counts or None
+        return api.analyse_parts(counts, inputs.samples, settings, stages, inputs=inputs)
     dataset = api.read(inputs.counts or None, inputs.samples, settings, stages)
     return api.analyse(dataset, settings, stages, inputs=inputs)
 

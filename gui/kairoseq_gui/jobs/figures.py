@@ -1,16 +1,13 @@
 """The report's figures, drawn to pixels for the window or to a file for the user."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from kairoseq_gui.jobs.inputs import dataset_of, layout_of
-from kairoseq_gui.state import Draft
-
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
+    from kairoseq.report.marks import Plot
+    from kairoseq.report.targets import Targets
     from kairoseq.results import Results
 
 DOTS_PER_INCH = 96
@@ -18,7 +15,6 @@ DOTS_PER_INCH = 96
 
 @dataclass(frozen=True)
 class Canvas:
-    view: int  # identifies the widget, whose last figure is kept for picking
     width: int
     height: int
     pixel_ratio: float
@@ -27,22 +23,34 @@ class Canvas:
 
 
 @dataclass(frozen=True)
+class Rendered:
+    rgba: bytes
+    width: int
+    height: int
+    targets: "Targets"
+
+
+@dataclass(frozen=True)
+class Paper:
+    inches: tuple[float, float] | None  # None: the figure's own size
+    dpi: int
+
+
+@dataclass(frozen=True)
 class ChartEntry:
     name: str
     title: str
     caption: str
     section: str
-    per_question: bool
+    options: tuple[str, ...]
 
 
 @dataclass(frozen=True)
 class Overview:
     charts: list[ChartEntry]
+    verdict: list[str]
     flags: tuple[str, ...]  # about samples that look wrong
     methods: str
-
-
-_shown: dict[int, "Figure"] = {}
 
 
 def _figures() -> Any:
@@ -61,82 +69,50 @@ def warm_up() -> None:
     _figures()
 
 
-def render(
-    canvas: Canvas, draw: Callable[..., "Figure"], *arguments: Any
-) -> tuple[bytes, int, int]:
-    """RGBA pixels, with their width and height."""
-    _figures()
+def render(canvas: Canvas, describe: Callable[..., "Plot"], *arguments: Any) -> Rendered:
+    figures = _figures()
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.figure import Figure
 
     inches = (canvas.width / DOTS_PER_INCH, canvas.height / DOTS_PER_INCH)
     figure = Figure(inches, dpi=DOTS_PER_INCH * canvas.pixel_ratio)
     pixels = FigureCanvasAgg(figure)
-    draw(*arguments, figure=figure, dark=canvas.dark)
+    figures.draw(describe(*arguments), figure=figure, dark=canvas.dark)
     figure.set_facecolor(canvas.background)
     for axes in figure.axes:
         axes.set_facecolor("none")
-    _shown[canvas.view] = figure
     image, (width, height) = pixels.print_to_buffer()
-    return image, width, height
+    return Rendered(image, width, height, figures.targets(figure))
 
 
-def gene_at(view: int, x: float, y: float) -> int | None:
-    """The gene at a pixel of a view, counted from the top left."""
-    figure = _shown.get(view)
-    return _figures().gene_at(figure, x, figure.bbox.height - y) if figure else None
-
-
-def export(path: Path, draw: Callable[..., "Figure"], *arguments: Any) -> Path:
+def export(path: Path, paper: Paper, describe: Callable[..., "Plot"], *arguments: Any) -> list[str]:
+    """Returns what the user should know about the file."""
     from kairoseq.storage.destination import replacing_file
 
     with replacing_file(path) as temporary:
-        _figures().save_figure(draw(*arguments), temporary)
-    return path
+        return _figures().save_plot(describe(*arguments), temporary, paper.inches, paper.dpi)
 
 
 def overview(results: "Results") -> Overview:
     from kairoseq.report.methods import methods_text
+    from kairoseq.report.plots import charts
     from kairoseq.report.quality import assess_samples
+    from kairoseq.report.verdict import verdict
 
-    charts = [
-        ChartEntry(chart.name, chart.title, chart.caption, chart.section, chart.per_question)
-        for chart in _figures().charts(results).values()
+    entries = [
+        ChartEntry(chart.name, chart.title, chart.caption, chart.section, tuple(chart.options))
+        for chart in charts(results).values()
     ]
-    return Overview(charts, assess_samples(results).flags, methods_text(results))
+    return Overview(entries, verdict(results), assess_samples(results).flags, methods_text(results))
 
 
-def chart(results: "Results", name: str, question: str | None, **style: Any) -> "Figure":
-    entry = _figures().charts(results)[name]
-    return entry.draw(question if entry.per_question else None, **style)
+def chart(results: "Results", name: str, options: Mapping[str, Any]) -> "Plot":
+    from kairoseq.report.plots import describe
+
+    return describe(results, name, **options)
 
 
-def volcano(results: "Results", question: str, gene: int | None, **style: Any) -> "Figure":
-    return _figures().volcano(results, question, highlight=gene, **style)
+def power(table: Any, fdr: float) -> "Plot":
+    from kairoseq.report.plots import planning
 
-
-def trajectory(results: "Results", gene: int, **style: Any) -> "Figure":
-    return _figures().genes(results, gene, **style)
-
-
-def sampling(draft: Draft, **style: Any) -> "Figure":
-    """From the layout alone, since the gaps matter most when they leave no model to fit."""
-    from kairoseq.results import DesignSummary
-
-    layout = layout_of(draft, dataset_of(draft))
-    without_model = DesignSummary(
-        groups=layout.groups,
-        visits=layout.visits,
-        visit_times=tuple(layout.visit_times.tolist()),
-        time_label=layout.time_label,
-        time_model="factor" if layout.shared_schedule else "spline",
-        repeated=layout.repeated,
-        covariates={},
-        model="",
-        residual_df=0,
-    )
-    return _figures().study_grid(layout.samples, without_model, **style)
-
-
-def power(table: Any, fdr: float, **style: Any) -> "Figure":
-    return _figures().power(table, fdr=fdr, **style)
+    return planning.power(table, fdr)

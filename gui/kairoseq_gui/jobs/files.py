@@ -1,4 +1,4 @@
-"""What the app opens and writes. Each writer returns the path that it was given."""
+"""What the app opens and writes."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,7 +14,8 @@ from kairoseq_gui.state import Draft
 if TYPE_CHECKING:
     import pandas as pd
 
-    from kairoseq import Result
+    from kairoseq import Parts, Result
+    from kairoseq.results import Results
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,7 @@ class Opened:
     draft: Draft
     as_run: Draft  # differs from `draft` if the user went on after the run
     path: Path | None = None  # to which Save may write
-    result: "Result | None" = None
+    result: "Result | Parts | None" = None
     folder: Path | None = None
     problem: str = ""
 
@@ -71,20 +72,21 @@ def write_example(folder: Path) -> Draft:
     return Draft(inputs.counts, inputs.samples, roles_chosen=True).with_options(study.options)
 
 
-def save_results(folder: Path, result: "Result", progress: Callback) -> Path:
+def save_results(folder: Path, result: "Result | Parts", progress: Callback) -> Path:
     result.save(folder, progress)
     return folder
 
 
-def write_table(path: Path, table: "pd.DataFrame") -> Path:
+def write_table(path: Path, table: "pd.DataFrame") -> None:
+    from kairoseq.storage import workbook
     from kairoseq.storage.tsv import write_tsv
 
+    write = workbook.write_table if path.suffix.lower() == ".xlsx" else write_tsv
     with replacing_file(path) as temporary:
-        write_tsv(table, temporary)
-    return path
+        write(table, temporary)
 
 
-def write_workbook(path: Path, result: "Result", progress: Callback) -> Path:
+def write_workbook(path: Path, result: "Results", progress: Callback) -> Path:
     from kairoseq.storage import workbook
     from kairoseq.storage.folder import table_files
 
@@ -94,7 +96,7 @@ def write_workbook(path: Path, result: "Result", progress: Callback) -> Path:
     return path
 
 
-def write_report(path: Path, result: "Result", progress: Callback) -> Path:
+def write_report(path: Path, result: "Results", progress: Callback) -> Path:
     from kairoseq.report import write_html, write_pdf
 
     write = write_pdf if path.suffix.lower() == ".pdf" else write_html

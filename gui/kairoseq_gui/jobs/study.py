@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from kairoseq.errors import Choice, InputError, Source
 from kairoseq.progress import Callback
 from kairoseq.settings.command import flag
-from kairoseq_gui.jobs.inputs import counts_of, dataset_of, design_of, layout_of, sheet_of
+from kairoseq_gui.jobs.inputs import Reading, counts_of, sheet_of
 from kairoseq_gui.state import COLUMN_OPTIONS, LISTS, ROLES, Draft, Table
 
 if TYPE_CHECKING:
@@ -46,7 +46,10 @@ class Study:
     visits: tuple[str, ...] = ()
     timed: bool = False  # the visits are numbers, which have their own order
     covariates: dict[str, str] = field(default_factory=dict)  # → numeric or categorical
-    samples: int = 0
+    parts: tuple[str, ...] = ()  # of a split study
+    part: str = ""  # the one that is described here
+    analysed: tuple[str, ...] = ()  # the samples, in the design's order
+    colours: tuple[str, ...] = ()  # what they differ in
     subjects: int = 0
     summary: "DesignSummary | None" = None
     tests: tuple["Question", ...] = ()
@@ -54,6 +57,14 @@ class Study:
     problems: dict[Source, tuple[str, ...]] = field(default_factory=dict)
     choices: dict[Source, tuple[Choice, ...]] = field(default_factory=dict)  # that mend them
     notes: dict[Source, tuple[str, ...]] = field(default_factory=dict)
+
+    @property
+    def all_problems(self) -> list[str]:
+        return [problem for each in self.problems.values() for problem in each]
+
+    @property
+    def all_choices(self) -> list[Choice]:
+        return [choice for each in self.choices.values() for choice in each]
 
     @contextmanager
     def noting_problems(self) -> Iterator[None]:
@@ -81,14 +92,16 @@ def inspect(draft: Draft, progress: Callback | None = None) -> Study:
     rows = sheet.table.itertuples(index=False, name=None)
     study.sheet = Table(tuple(sheet.table.columns), tuple(rows))
     study.sheet_rows = tuple(sheet.table.index.tolist())
+    if counts:
+        with suppress(InputError):  # which is noted below, among the rest
+            _match(study, draft, counts, sheet)
     with study.noting_problems():
         study.roles = _roles(draft, sheet)
         draft = draft.with_options(study.roles)
         if counts:
             _describe_design(study, draft, counts)
-    if counts:
-        with suppress(InputError):  # which was noted above
-            _match(study, draft, counts, sheet)
+    if study.id_column:
+        with suppress(InputError):
             _choose_rows(study, draft, sheet)
     _offer_to_order(study, draft, sheet)
     return study
@@ -107,7 +120,7 @@ def compose_contrast(
         assert group and other and end
         option = write_difference_of_changes(name, (group, other), (end, start))
     options = {"contrast": (*draft.options.get("contrast", ()), option)}
-    design = design_of(draft.with_options(options), dataset_of(draft))
+    design = Reading(draft.with_options(options)).design
     return option, design.contrasts[-1].question
 
 
@@ -164,14 +177,21 @@ def _roles(draft: Draft, sheet: "Sheet") -> dict[str, Any]:
 def _describe_design(study: Study, draft: Draft, counts: "CountTable") -> None:
     from kairoseq.layout.covariates import covariate_types
 
-    dataset = dataset_of(draft)
-    study.notes["samples"] = tuple(note for note in dataset.notes if note not in counts.notes)
-    layout = layout_of(draft, dataset)
+    reading = Reading(draft)
+    if draft.options.get("split_by"):
+        study.parts, study.part = tuple(reading.parts), reading.part
+    notes = reading.dataset.notes
+    study.notes["samples"] = tuple(note for note in notes if note not in counts.notes)
+    layout, facts = reading.layout, reading.sample_facts.drop(columns="time")
+    study.analysed = tuple(facts.index)
+    study.colours = tuple(
+        name for name in facts if name != study.id_column and facts[name].nunique() > 1
+    )
     study.groups, study.visits, study.timed = layout.groups, layout.visits, layout.timed
     study.covariates = dict(covariate_types(layout.covariates))
-    study.samples, study.subjects = len(layout.subject), int(layout.subject[-1]) + 1
-    design = design_of(draft, dataset)
-    study.summary, study.notes["design"] = design.summary, design.notes
+    study.subjects = int(layout.subject[-1]) + 1
+    design = reading.design
+    study.summary, study.notes["design"] = design.summary, (*design.notes, *reading.gene_notes())
     study.tests = tuple(test.question for test in design.tests)
     study.contrasts = tuple(contrast.question for contrast in design.contrasts)
 

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFrame, QPushButton, QStackedWidget, QWidget
 
 from kairoseq.errors import listing
 from kairoseq.settings import AnalysisSettings
+from kairoseq.words import counted
 from kairoseq_gui import dialogs, theme
 from kairoseq_gui.documents import Documents
 from kairoseq_gui.pages.names_dialog import NamesDialog
@@ -34,7 +35,6 @@ from kairoseq_gui.widgets.notices import Answers, Notices
 from kairoseq_gui.widgets.settings_form import SettingsForm
 from kairoseq_gui.widgets.sheet_editor import SheetEditor
 from kairoseq_gui.widgets.tables import TableView, TextModel
-from kairoseq_gui.wording import counted
 
 
 def dropped_paths(data: QMimeData) -> list[Path]:

@@ -6,10 +6,12 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel
 
-from kairoseq_gui.jobs import figures
+from kairoseq.words import counted
+from kairoseq_gui.jobs import previews
 from kairoseq_gui.pages.contrast_dialog import ContrastDialog
 from kairoseq_gui.pages.design_form import DesignForm
 from kairoseq_gui.pages.page import Page
+from kairoseq_gui.pages.part_menu import PartMenu
 from kairoseq_gui.session import Session
 from kairoseq_gui.widgets.basics import (
     Fold,
@@ -26,11 +28,12 @@ from kairoseq_gui.widgets.basics import (
 )
 from kairoseq_gui.widgets.figure_view import FigureView
 from kairoseq_gui.widgets.notices import Answers, Notices
-from kairoseq_gui.wording import counted
 
 
 class DesignPage(Page):
-    def __init__(self, session: Session, run: Callable[[], None]) -> None:
+    def __init__(
+        self, session: Session, run: Callable[[], None], go_on: Callable[[], None]
+    ) -> None:
         super().__init__("Design")
         self._session = session
         self._shown: object = None
@@ -42,7 +45,8 @@ class DesignPage(Page):
         self._ready_made = label(kind="muted", wrap=True)
         self._ready_made_fold = Fold("Ready-made comparisons", self._ready_made)
         self.add_button = button("Add a comparison…", self.add_contrast, "link")
-        self.run_button = button("Run analysis", run, "primary")
+        self.run_button = button("Run analysis", run)
+        self.next_button = button("Check the samples", go_on, "primary")
         questions = card(
             row((Line("Questions to be tested", "heading"), 1), self.add_button),
             (
@@ -52,7 +56,10 @@ class DesignPage(Page):
         )
         sampling = card(label("Who was sampled when", "heading"), (self.grid, 1))
         right = column(self.notices, Answers(session), (sampling, 3), (questions, 2), spacing=12)
-        self.arrange([self.run_button], (row(side_card(self.form), (right, 1), spacing=12), 1))
+        self.arrange(
+            [PartMenu(session), self.run_button, self.next_button],
+            (row(side_card(self.form), (right, 1), spacing=12), 1),
+        )
         self.notices.answered.connect(session.answer)
         session.changed.connect(self._refresh)
         session.analysis.changed.connect(self._refresh)
@@ -72,20 +79,20 @@ class DesignPage(Page):
         self.form.refresh()
         self.form.setEnabled(study.sheet is not None)
         self.run_button.setEnabled(session.runnable)
+        self.next_button.setEnabled(bool(study.rows))
         self.add_button.setVisible(session.draft.analysis == "run")
         self.add_button.setEnabled(study.summary is not None)
         if session.inspecting and study.summary:
             return
-        problems = [problem for each in study.problems.values() for problem in each]
-        choices = [choice for each in study.choices.values() for choice in each]
+        problems, choices = study.all_problems, study.all_choices
         self.notices.display(problems, notes=study.notes.get("design", ()), choices=choices)
         self.subtitle.setText(self._description())
         if (shown := (study, session.draft.options.get("contrast"))) == self._shown:
             return
         self._shown = shown
         self._show_questions()
-        if study.samples:
-            self.grid.display(figures.sampling, session.draft)
+        if study.analysed:
+            self.grid.display(previews.sampling, session.draft)
         else:
             missing = "Choose the counts and a sample sheet first."
             step = "Answer the question" if choices else "Mend the problem"
@@ -93,11 +100,11 @@ class DesignPage(Page):
 
     def _description(self) -> str:
         study = self._session.study
-        if not study.samples:
+        if not study.analysed:
             return "Say what the sheet's columns mean. No formula is needed."
         sizes = {
-            "sample": study.samples,
-            "subject": study.subjects if study.subjects < study.samples else 0,
+            "sample": len(study.analysed),
+            "subject": study.subjects if study.subjects < len(study.analysed) else 0,
             "group": len(study.groups),
             "visit": len(study.visits) if any(study.visits) else 0,
         }

@@ -1,161 +1,106 @@
-"""A test's table, linked both ways with its volcano plot, and the chosen gene's trajectory."""
+"""A question's table, linked both ways with a plot of all its genes, and the chosen gene's plot."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, ClassVar
 
-from PySide6.QtCore import QItemSelectionModel, Qt
-from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QApplication, QLineEdit, QSplitter, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSplitter, QWidget
 
 from kairoseq_gui import dialogs
-from kairoseq_gui.jobs import figures, files
+from kairoseq_gui.jobs import figures
 from kairoseq_gui.jobs.child import Resident
-from kairoseq_gui.widgets.basics import Choice, Line, button, card, column, row
+from kairoseq_gui.pages.gene_list import GeneList
+from kairoseq_gui.widgets import clipboard
+from kairoseq_gui.widgets.basics import button, card, column, row, tab_bar
 from kairoseq_gui.widgets.figure_view import FigureView
-from kairoseq_gui.widgets.tables import TableView, TextModel
-from kairoseq_gui.wording import counted
 from kairoseq_gui.worker import Worker
 
 if TYPE_CHECKING:
+    from kairoseq.report.targets import Hit
     from kairoseq.results import Results
-    from kairoseq_gui.widgets.gene_model import GeneModel
 
-SUBSETS = {"all": "All genes", "significant": "Significant", "up": "Up", "down": "Down"}
-LONGEST_SEARCH = 10_000_000  # a pasted gene list; Qt's own limit would cut it short unseen
-
-
-class GeneTable(TableView):
-    def fit_columns(self, padding: int = 18) -> None:
-        """Any room that is left goes to the gene's name."""
-        super().fit_columns(padding)
-        spare = self.viewport().width() - self.horizontalHeader().length()
-        self.setColumnWidth(0, self.columnWidth(0) + max(spare, 0))
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        super().resizeEvent(event)
-        if event.size().width() != event.oldSize().width():
-            self.fit_columns()
-
-    def selected_text(self, rows: Sequence[int], columns: Sequence[int]) -> str:
-        """Unrounded, and with the header."""
-        model: GeneModel = self.model()  # type: ignore[assignment]
-        return model.rows(rows).to_csv(sep="\t", index=False, na_rep="NA", lineterminator="\n")
+MOST_LABELS, TOP_LABELS, MOST_RINGS = 30, 4, 300
+HEATMAP_ROWS, MOST_HEATMAP_ROWS = 20, 200
 
 
 class GenesTab(QWidget):
-    model: "GeneModel"
-    _results: "Results"
+    overviews: ClassVar = {"volcano": "Volcano", "ma": "MA", "heatmap": "Heat map"}
 
     def __init__(self, worker: Worker) -> None:
         super().__init__()
-        self._worker, self._question = worker, ""
-        self.gene: int | None = None
-        self.search = QLineEdit(clearButtonEnabled=True, maxLength=LONGEST_SEARCH)
-        self.search.setPlaceholderText("Search, or paste a list of genes")
-        self.search.setAccessibleName("Search genes")
-        self.subset = Choice("Genes to show")
-        self.table = GeneTable("Genes", TextModel(), whole_rows=True)
-        self.table.setSortingEnabled(True)
-        self.count = Line(kind="muted")
-        self.volcano = FigureView("Volcano", worker, pickable=True)
-        self.trajectory = FigureView("Trajectory", worker)
-        listing = card(
-            row((self.search, 3), (self.subset, 2)),
-            self.table,
-            row((self.count, 1), button("Copy gene list", self.copy_genes, "link")),
-            margin=12,
-        )
+        self.list = GeneList(worker)
+        self.kinds = tab_bar("Plot of the question", self.overviews.values())
+        self.overview, self.trajectory = FigureView("Volcano", worker), FigureView("Gene", worker)
+        self.overview.selects = True
+        self.tools = row(None, button("Copy for Prism", self.copy_values, "link"), spacing=0)
+        self.tools.addWidget(button("Save…", self.trajectory.export, "link"))
+        above = row(self.kinds, None, button("Save…", self.overview.export, "link"))
+        above.setContentsMargins(6, 0, 0, 0)
         plots = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=12)
-        plots.addWidget(card(self.volcano, margin=6))
-        plots.addWidget(card(self.trajectory, margin=6))
-        plots.setSizes([5400, 4600])
+        for bar, view in ((above, self.overview), (self.tools, self.trajectory)):
+            plots.addWidget(card(column(bar, (view, 1), spacing=0), margin=6))
+        plots.setSizes([5500, 4500])
         halves = QSplitter(childrenCollapsible=False, handleWidth=12)
-        halves.addWidget(listing)
+        halves.addWidget(self.list)
         halves.addWidget(plots)
-        halves.setSizes([5000, 5000])
+        halves.setSizes([4700, 5300])
         self.setLayout(column(halves))
-        self.search.textChanged.connect(self._filter)
-        self.search.returnPressed.connect(self.table.setFocus)
-        self.subset.activated.connect(self._filter)
-        self.volcano.gene_picked.connect(self.reveal)
+        self.list.changed.connect(self._plot)
+        self.kinds.currentChanged.connect(self._plot)
+        self.overview.picked.connect(self._pick)
+        self.overview.enclosed.connect(lambda rows: self.list.narrow("Selected on the plot", rows))
 
     def load(self, results: "Results") -> None:
-        self._results, self.gene = results, None
-        subsets: list[tuple[str, str | int]] = [(text, key) for key, text in SUBSETS.items()]
-        if "profiles" in results.tables:
-            subsets.insert(2, ("Selected by R²", "selected"))
-        if (summary := results.tables.get("cluster_summary")) is not None:
-            described = zip(summary["cluster"], summary["description"], strict=True)
-            subsets += [(f"Cluster {number}: {text}", int(number)) for number, text in described]
-        self.subset.offer(subsets)
-        self.subset.select("all")
-        for view in (self.volcano, self.trajectory):
+        self.list.load(results)
+        for view in (self.overview, self.trajectory):
             view.clear()
 
     def display(self, question: str) -> None:
-        from kairoseq_gui.widgets.gene_model import GeneModel
+        self.list.display(question)
 
-        self._question, self.gene = question, None
-        self.model = GeneModel(self._results, question)
-        self.table.replace_model(self.model)
-        # Sharing the table's selection, the header would ask about every selected row as it paints.
-        self.table.horizontalHeader().setSelectionModel(QItemSelectionModel(self.model, self.model))
-        self.table.sortByColumn(self.model.names.index("P.Value"), Qt.SortOrder.AscendingOrder)
-        self.table.selectionModel().currentRowChanged.connect(self._follow_table)
-        self.model.modelReset.connect(self._select_again)
-        self._filter()
-        self.table.fit_columns()
+    def copy_values(self) -> None:
+        from kairoseq.report.spreadsheet import prism_table
 
-    def reveal(self, gene: int) -> None:
-        if self.model.position_of(gene) is None:
-            self.search.clear()
-            self.subset.choose("all")
-        self._select(self.model.position_of(gene) or 0, TableView.ScrollHint.PositionAtCenter)
+        if (gene := self.list.gene) is not None:
+            clipboard.copy_table(prism_table(self.list.results, gene))
+            dialogs.announce(self, "Copied the values. Paste them into a grouped or XY table.")
 
-    def copy_genes(self) -> None:
-        """The selected genes if there are several, or else all that are shown."""
-        selected = self.table.selection()[0]
-        ids = (self.model.rows(selected) if len(selected) > 1 else self.model.rows())["gene_id"]
-        QApplication.clipboard().setText("".join(f"{each}\n" for each in ids))
-        dialogs.announce(self, f"Copied {counted(len(ids), 'gene id')}")
+    def _pick(self, hit: "Hit") -> None:
+        from kairoseq.report.selection import linked_rows
 
-    def export_table(self) -> None:
-        name, title = f"{self._question}.tsv", "Export the table as shown"
-        if path := dialogs.ask_save_path(self, title, name, dialogs.TABLE_FORMAT):
-            dialogs.write_with(self._worker, self, files.write_table, path, self.model.rows())
+        rows = linked_rows(self.list.results, hit.link) if hit.link else [hit.gene]
+        if rows[0] is not None:
+            self.list.reveal(rows[0])
 
-    def _filter(self) -> None:
-        search = self.search.text()
-        self.model.filter(search, self.subset.value)
-        shown, tested = self.model.rowCount(), len(self._results.normalised)
-        if not shown and (status := self.model.why_untested(search)):
-            self.count.setText(f"{search.strip()} was not tested: {status}.")
-        else:
-            self.count.setText(f"{shown:,} of {counted(tested, 'tested gene')}")
-
-    def _select_again(self) -> None:
-        """After sorting or filtering, look at the top of the table."""
-        if self.model.rowCount():
-            self._select(0, TableView.ScrollHint.EnsureVisible)
-        else:
-            self._plot(None)
-
-    def _select(self, position: int, hint: TableView.ScrollHint) -> None:
-        sideways = self.table.horizontalScrollBar().value()
-        self.table.setCurrentIndex(index := self.model.index(position, 0))
-        self.table.scrollTo(index, hint)
-        self.table.horizontalScrollBar().setValue(sideways)
-
-    def _follow_table(self) -> None:
-        if (index := self.table.currentIndex()).isValid():
-            self._plot(self.model.gene(index.row()))
-
-    def _plot(self, gene: int | None) -> None:
-        if gene is not None and gene == self.gene:
-            return
-        self.gene, results = gene, Resident(self._results)
+    def _plot(self) -> None:
+        listing, kind = self.list, list(self.overviews)[self.kinds.currentIndex()]
+        results, gene = Resident(listing.results), listing.gene
         if gene is None:
-            self.trajectory.clear("No gene is selected.")
+            self.trajectory.clear("Nothing is listed.")
         else:
-            self.trajectory.display(figures.trajectory, results, gene)
-        self.volcano.display(figures.volcano, results, self._question, gene)
+            options = {"genes": [gene], "question": listing.question}
+            self.trajectory.display(figures.chart, results, "genes", options)
+            self.trajectory.file_stem = listing.model.name(gene)
+        self.overview.file_stem = f"{kind}_{listing.question}"
+        if kind == "heatmap" and gene is None:
+            self.overview.clear("Nothing is listed.")
+        else:
+            options = self._heatmap() if kind == "heatmap" else self._scatter()
+            self.overview.display(
+                figures.chart, results, kind, {"question": listing.question, **options}
+            )
+
+    def _heatmap(self) -> dict[str, Any]:
+        chosen = self.list.chosen[:MOST_HEATMAP_ROWS]
+        return {"genes": chosen or self.list.model.genes(slice(HEATMAP_ROWS))}
+
+    def _scatter(self) -> dict[str, Any]:
+        """A short choice of genes is labelled whole; a long one, only ringed."""
+        listing, chosen = self.list, self.list.chosen
+        current = [] if listing.gene is None else [listing.gene]
+        first = listing.model.genes(slice(TOP_LABELS))
+        labels = chosen if 0 < len(chosen) <= MOST_LABELS else first
+        return {
+            "cutoffs": listing.cutoffs,
+            "highlight": chosen if 0 < len(chosen) <= MOST_RINGS else current,
+            "labels": list(dict.fromkeys([*current, *labels])),
+        }

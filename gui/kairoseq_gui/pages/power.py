@@ -156,7 +156,8 @@ class PowerPage(Page):
 
     def _offer_pilots(self) -> None:
         choices: list[tuple[str, str | Path]] = [("Typical values", TYPICAL)]
-        if self._session.outcome:
+        outcome = self._session.outcome
+        if outcome and not outcome.result.settings.split_by:
             choices.append(("The open results, as a pilot", OPEN_RESULTS))
         elif self._pilot == OPEN_RESULTS:
             self._pilot = TYPICAL

@@ -1,4 +1,4 @@
-"""Step 3: watch the analysis, and above all its bootstrap."""
+"""Step 4: watch the analysis, and above all its bootstrap."""
 
 from collections.abc import Callable
 

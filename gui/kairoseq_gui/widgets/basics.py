@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
     QScrollArea,
     QSizePolicy,
     QStyledItemDelegate,
+    QTabBar,
     QVBoxLayout,
     QWidget,
 )
@@ -133,6 +134,15 @@ def index_list(name: str) -> QListWidget:
     made.setTextElideMode(Qt.TextElideMode.ElideNone)
     made.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     made.setFixedWidth(made.fontMetrics().horizontalAdvance("n") * 31)
+    return made
+
+
+def tab_bar(name: str, titles: Iterable[str]) -> QTabBar:
+    made = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
+    made.setAccessibleName(name)
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    for title in titles:
+        made.addTab(title)
     return made
 
 

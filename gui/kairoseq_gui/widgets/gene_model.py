@@ -3,8 +3,8 @@
 Imported once there are results, since the window must show before pandas is loaded.
 """
 
-import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -12,19 +12,30 @@ import pandas as pd
 from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtGui import QColor
 
-from kairoseq.report.lookup import gene_names, is_significant, table_of
+from kairoseq.arrays import Mask
+from kairoseq.report.lookup import fragile_rows, gene_names, noun, table_of
+from kairoseq.report.selection import Account, Cutoffs, account_for, passes, split_names
 from kairoseq.results import Results
 from kairoseq_gui import theme
 from kairoseq_gui.widgets.basics import tooltip
 from kairoseq_gui.widgets.tables import ALIGNMENT, DISPLAY, LEFT, RIGHT, ROOT, Index
 
 FOREGROUND, TOOLTIP = Qt.ItemDataRole.ForegroundRole, Qt.ItemDataRole.ToolTipRole
-GENE = "Gene"
 # A column's name in the files: its heading here, its format and its meaning.
 COLUMNS = {
     "logFC": ("log2 FC", ".2f", "Log2 fold change; of a joint test, its largest difference."),
     "adj.P.Val": ("Adjusted p", ".2g", "P-value adjusted for the number of genes tested."),
+    "rests_on": ("Rests on", "", "Without this one subject, it would not be significant."),
+    "logFC.shrunk": ("Shrunken", ".2f", "The log2 fold change to expect on repeating the study."),
     "P.Value": ("p", ".2g", "P-value of this gene alone."),
+    "enrichment": (
+        "Enrichment",
+        ".1f",
+        "How much more its genes change than others, as a z-score.",
+    ),
+    "adj.P.Val.mixed": ("Both ways", ".2g", "Adjusted p-value for genes that move up and down."),
+    "size": ("Genes", ".0f", "The set's tested genes."),
+    "adj.P.Val.parts": ("Across parts", ".2g", "P-value adjusted over this question in all parts."),
     "AveExpr": ("Mean", ".1f", "Mean normalised expression."),
     "F": ("F", ".1f", "Test statistic."),
     "t": ("t", ".1f", "Test statistic."),
@@ -34,15 +45,24 @@ COLUMNS = {
     "CI.L": ("CI low", ".2f", "Lower end of the 95% confidence interval."),
     "CI.R": ("CI high", ".2f", "Upper end of the 95% confidence interval."),
 }
-Subset = str | int  # "all", "significant", "up", "down", "selected", or a cluster
+
+
+@dataclass(frozen=True)
+class Filter:
+    cutoffs: Cutoffs
+    search: str = ""
+    passing: bool = False  # only the genes that pass the cut-offs
+    rows: Sequence[int] | None = None  # only these, such as a cluster's
 
 
 class GeneModel(QAbstractTableModel):
     def __init__(self, results: Results, question: str) -> None:
         super().__init__()
-        self._results, self._table = results, table_of(results, question)
-        self._significant = is_significant(results, question)
-        self._frame = _for_display(results, self._table)
+        self._results, self._question = results, question
+        self._table = table_of(results, question)
+        self.passing = passes(results, question)
+        self.account: Account | None = None  # of the names that were searched for
+        self._frame = _for_display(results, question)
         self.names = list(self._frame.columns)
         self._values = [self._frame[name].to_numpy() for name in self.names]
         self._numeric = [values.dtype.kind in "fiu" for values in self._values]
@@ -66,8 +86,10 @@ class GeneModel(QAbstractTableModel):
             return "" if np.isnan(value) else format(value, known[1] if known else "g")
         if role == ALIGNMENT:
             return RIGHT if self._numeric[index.column()] else LEFT
-        if role == FOREGROUND and not self._significant[self._shown[index.row()]]:
+        if role == FOREGROUND and not self.passing[self._shown[index.row()]]:
             return QColor(theme.colours().muted)
+        if role == TOOLTIP and not self._numeric[index.column()]:
+            return tooltip(self.data(index))
         return None
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
@@ -90,8 +112,13 @@ class GeneModel(QAbstractTableModel):
             self._sorted = keys.sort_values(ascending=ascending, kind="stable").index.to_numpy()
             self._rearrange()
 
-    def filter(self, search: str, subset: Subset) -> None:
-        self._kept = self._matching(search) & self._in(subset)
+    def filter(self, wanted: Filter) -> None:
+        self.passing = passes(self._results, self._question, wanted.cutoffs)
+        kept = self.passing | (not wanted.passing)
+        if wanted.rows is not None:
+            kept &= self._table.index.isin(wanted.rows)
+        self.account = None
+        self._kept = kept & self._matching(wanted.search, kept) if wanted.search.strip() else kept
         self._rearrange()
 
     def gene(self, position: int) -> int:
@@ -102,57 +129,58 @@ class GeneModel(QAbstractTableModel):
         found = np.flatnonzero(self._table.index.to_numpy()[self._shown] == gene)
         return int(found[0]) if len(found) else None
 
+    def name(self, gene: int) -> str:
+        return str(self._frame.at[gene, self.names[0]])
+
+    def genes(self, positions: Sequence[int] | slice = slice(None)) -> list[int]:
+        return self._table.index[self._shown[positions]].tolist()
+
+    def as_shown(self, positions: Sequence[int] | slice = slice(None)) -> pd.DataFrame:
+        """The rows, columns and headings on view, with the numbers unrounded."""
+        titles = [COLUMNS.get(name, (name,))[0] for name in self.names]
+        return self._frame.iloc[self._shown[positions]].set_axis(titles, axis=1)
+
     def rows(self, positions: Sequence[int] | slice = slice(None)) -> pd.DataFrame:
         """Shown rows as they are in the result files."""
         return self._table.iloc[self._shown[positions]]
-
-    def why_untested(self, search: str) -> str | None:
-        fits, wanted = self._results.fits, search.strip().casefold()
-        named = (fits["gene_id"].str.casefold() == wanted) | (
-            gene_names(self._results).str.casefold() == wanted
-        )
-        return next(iter(fits["status"][named & ~fits.index.isin(self._table.index)]), None)
 
     def _rearrange(self) -> None:
         self.beginResetModel()
         self._shown = self._sorted[self._kept[self._sorted]]
         self.endResetModel()
 
-    def _in(self, subset: Subset) -> Any:
-        if isinstance(subset, int):
-            return self._frame["cluster"].to_numpy() == subset
-        if subset == "selected":
-            return self._results.tables["profiles"]["selected"][self._table.index].to_numpy()
-        change, found = self._table["logFC"].to_numpy(), self._significant
-        signed = {"up": found & (change > 0), "down": found & (change < 0)}
-        return {"all": True, "significant": found, **signed}[subset]
-
-    def _matching(self, search: str) -> Any:
-        """Genes whose text holds what was typed or, for a list of names, is one of them."""
-        wanted = search.strip().casefold()
-        if not wanted:
-            return np.ones(len(self._table), dtype=bool)
+    def _matching(self, search: str, kept: Mask) -> Mask:
+        """The genes that a list names, or else those whose text holds what was typed."""
         if not self._folded:
-            texts = (
-                name for name, numeric in zip(self.names, self._numeric, strict=True) if not numeric
-            )
-            self._folded = [self._frame[name].astype(str).str.casefold() for name in texts]
-        listed = set(re.split(r"[\s,;]+", wanted)) - {""}
-        matches = [
-            text.str.contains(wanted, regex=False) | text.isin(listed) for text in self._folded
-        ]
-        return np.logical_or.reduce(matches)
+            texts = zip(self.names, self._numeric, strict=True)
+            self._folded = [
+                self._frame[name].astype(str).str.casefold()
+                for name, numeric in texts
+                if not numeric
+            ]
+        typed = search.strip().casefold()
+        holding = np.any([text.str.contains(typed, regex=False) for text in self._folded], axis=0)
+        account = account_for(self._results, search, self._table.index[kept])
+        # Part of a name, or words of a description, are no list to account for.
+        is_list = len(split_names(search)) > 1 and not holding.any()
+        if is_list or account.untested or account.hidden or not holding.any():
+            self.account = account
+        named = self._table.index.isin(account.rows)
+        return named if is_list else named | holding
 
 
-def _for_display(results: Results, table: pd.DataFrame) -> pd.DataFrame:
+def _for_display(results: Results, question: str) -> pd.DataFrame:
     """The gene's name, then the numbers that matter most, then the annotation."""
+    table = table_of(results, question)
     names = gene_names(results)[table.index]
-    frame = table.copy()
+    frame, title = table.copy(), noun(results).capitalize()
     for key, name in (("profiles", "r2"), ("clusters", "cluster")):
         if key in results.tables and len(results.tables[key]):
             frame[name] = results.tables[key][name]
+    if len(fragile := fragile_rows(results, question)):
+        frame["rests_on"] = fragile.reindex(frame.index, fill_value="")
     known = [name for name in COLUMNS if name in frame]
     others = [
-        name for name in frame if name not in (*known, GENE) and not frame[name].equals(names)
+        name for name in frame if name not in (*known, title) and not frame[name].equals(names)
     ]
-    return pd.concat([names.rename(GENE), frame[known], frame[others].fillna("")], axis=1)
+    return pd.concat([names.rename(title), frame[known], frame[others].fillna("")], axis=1)

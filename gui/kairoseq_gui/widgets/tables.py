@@ -96,12 +96,13 @@ class TableView(QTableView):
         columns = {column for each in ranges for column in range(each.left(), each.right() + 1)}
         return sorted(rows), sorted(columns)
 
-    def selected_text(self, rows: Sequence[int], columns: Sequence[int]) -> str:
-        model = self.model()
-        return tab_separated([model.index(row, at).data() for at in columns] for row in rows)
+    def copy(self) -> None:
+        model, (rows, columns) = self.model(), self.selection()
+        cells = ([model.index(row, at).data() for at in columns] for row in rows)
+        QApplication.clipboard().setText(tab_separated(cells))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):
-            QApplication.clipboard().setText(self.selected_text(*self.selection()))
+            self.copy()
         else:
             super().keyPressEvent(event)
