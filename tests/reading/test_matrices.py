@@ -148,7 +148,7 @@ FAULTS = {
     "not UTF-8": (COUNTS.encode("utf-16"), "c.dat", "UTF-8"),
     "old Excel": (b"\xd0\xcf\x11\xe0....", "c.dat", ".xlsx"),
     "prose": ("Dear colleague\nthe counts follow\n", "c.dat", "count table"),
-    "only text": ("gene,name\ng1,A\ng2,B\n", "c.dat", "no column of numbers"),
+    "only text": ("gene,remark\ng1,A\ng2,B\n", "c.dat", "no column of numbers"),
     "a name missing": (COUNTS.replace("s2,", ""), "row 2 (and 2 more)", "5 cells in place of 4"),
 }
 

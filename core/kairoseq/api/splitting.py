@@ -1,5 +1,6 @@
 """From inputs and `split_by` to `Parts`."""
 
+from dataclasses import replace
 from itertools import count
 
 from kairoseq.api.analysing import analyse
@@ -9,12 +10,12 @@ from kairoseq.api.result import Result
 from kairoseq.dataset import Dataset
 from kairoseq.design.naming import file_stem
 from kairoseq.errors import InputError, listing
+from kairoseq.layout import build_layout
 from kairoseq.progress import Callback, Progress, as_progress
 from kairoseq.reading import CountsInput, SheetInput, read_parts, subset_of
-from kairoseq.settings import ProfileSettings, RunSettings
+from kairoseq.reading import Parts as Studies
+from kairoseq.settings import AnalysisSettings, ProfileSettings, RunSettings
 from kairoseq.settings.inputs import Inputs
-
-MOST_PARTS = 200
 
 
 def analyse_parts(
@@ -37,11 +38,7 @@ def analyse_parts(
         values_are_counts=settings.values_are_counts,
         progress=stages,
     )
-    if len(studies) > MOST_PARTS:
-        raise InputError(
-            f"'{column}' has {len(studies):,} values, and --split-by takes up to {MOST_PARTS}. "
-            "Name a column such as tissue or cell type."
-        )
+    settings, notes = settled_for_all(studies, settings)
     datasets = {value: study for value, study in studies.items() if isinstance(study, Dataset)}
 
     def analyse_part(value: str, threads: int, progress: Progress) -> Result:
@@ -57,12 +54,68 @@ def analyse_parts(
     if not results:
         raise _all_failed(failures)
     dataset = datasets[next(iter(results))]
+    proportions = None
+    if studies.proportions and studies.pooled:
+        try:
+            proportions = _proportions(
+                studies.proportions, studies.pooled, settings, stages, inputs
+            )
+        except InputError as error:
+            notes += (f"The cell types' proportions were not tested. {' '.join(error.problems)}",)
     return Parts(
         settings=settings,
         parts=adjusted_across(results, settings.adjust or "bh"),
         failures={value: " ".join(error.problems) for value, error in failures.items()},
         folders=_folders(list(results)),
+        proportions=proportions,
+        warnings=notes,
         provenance=provenance_of(dataset, settings, inputs, stages.timings, given_design=False),
+    )
+
+
+def _proportions(
+    numbers: Dataset,
+    pooled: Dataset,
+    settings: RunSettings | ProfileSettings,
+    progress: Progress,
+    inputs: Inputs | None,
+) -> Result:
+    """Its settings are the whole study's, which are what repeats it."""
+    from kairoseq.analyses.proportions import analyse_proportions
+
+    if isinstance(settings, ProfileSettings):
+        shared = settings.model_dump(include=set(AnalysisSettings.model_fields))
+        settings = RunSettings(**shared).without_ignored()
+    results = analyse_proportions(numbers, pooled, settings, progress)
+    provenance = provenance_of(pooled, settings, inputs, progress.timings, given_design=False)
+    return Result(**vars(replace(results, provenance=provenance)))
+
+
+def settled_for_all(
+    studies: Studies, settings: RunSettings | ProfileSettings
+) -> tuple[RunSettings | ProfileSettings, tuple[str, ...]]:
+    """Whether an id in several groups is one donor. A rare cell type alone could not tell."""
+    pooled = studies.pooled
+    if pooled is None:
+        return settings, ()
+    try:
+        layout = build_layout(pooled, settings)
+    except InputError as error:
+        if error.choices:
+            raise
+        return settings, ()
+    subject, groups = pooled.columns.subject, pooled.columns.group_columns
+    if settings.subject_ids != "auto" or not subject or not groups:
+        return settings, ()
+    ids, individuals = pooled.samples[subject].nunique(), layout.samples["subject"].nunique()
+    in_groups = len(pooled.samples.groupby([subject, *groups]))
+    if ids == in_groups or individuals not in (ids, in_groups):
+        return settings, ()
+    answer = "shared" if individuals == ids else "per-group"
+    meaning = "one individual" if individuals == ids else "several unrelated individuals"
+    return settings.model_copy(update={"subject_ids": answer}), (
+        f"Judged by all cells together, an id of '{subject}' that occurs in several groups is "
+        f"{meaning} (--subject-ids={answer}).",
     )
 
 

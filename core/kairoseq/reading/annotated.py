@@ -14,12 +14,14 @@ from kairoseq.reading.cells import as_text
 from kairoseq.reading.count_table import CountTable
 from kairoseq.reading.frames import checked_table, texts_of
 from kairoseq.reading.header import find_gene_ids, gene_frame
-from kairoseq.reading.limits import check_size
+from kairoseq.reading.limits import MAX_SAMPLES, check_size
 from kairoseq.reading.sheet import sheet_from_frame
 from kairoseq.reading.text import InputFile
+from kairoseq.reading.unsummed_cells import cells_refusal, sparse_as_cells
 from kairoseq.settings import StudySettings
 
 _COUNT_LAYERS = ("counts", "raw_counts")
+_MANY_OBSERVATIONS = 1000  # past this, cells are refused before memory is spent on them
 _PROBED_VALUES = 100_000
 
 
@@ -54,6 +56,14 @@ class Matrix:
         probe = self.probe()
         return bool(probe.any() and (probe >= 0).all() and (probe == np.round(probe)).all())
 
+    def sparsity(self) -> tuple[float, float]:
+        """Roughly, the share of zeros and an observation's sum."""
+        probe, size = self.probe(), self.shape[0] * self.shape[1]
+        stored = 1 if self.form == "dense" else len(self.data) / size
+        if not len(probe):
+            return 1, 0
+        return 1 - stored * (probe != 0).mean(), stored * np.abs(probe).mean() * self.shape[1]
+
     def dense(self) -> Floats:
         """Genes × observations."""
         if self.form == "dense":
@@ -74,6 +84,12 @@ class Annotated:
     notes: tuple[str, ...]
 
     def as_samples(self) -> CountTable:
+        if len(self.obs) > _MANY_OBSERVATIONS:
+            finding = sparse_as_cells(*self.matrix.sparsity(), texts_of(self.obs.index[:100]))
+            if finding or len(self.obs) > MAX_SAMPLES:
+                raise cells_refusal(
+                    self.source, finding or f"it has {len(self.obs):,} observations"
+                )
         check_size(self.source, len(self.genes), len(self.obs))
         table = checked_table(
             self.matrix.dense(), self.genes, texts_of(self.obs.index), self.source

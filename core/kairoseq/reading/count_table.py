@@ -1,5 +1,6 @@
 """Counts as they were read, before a sample sheet says which columns matter."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -29,6 +30,13 @@ class Abundance:
 
 
 @dataclass(frozen=True)
+class SummedCells:
+    numbers: Mapping[str, int]  # by sample, even for those with too few to have a column
+    id_column: str  # of the sheet
+    applied: frozenset[str]  # the values of --subset and --exclude that chose cells
+
+
+@dataclass(frozen=True)
 class CountTable:
     values: Floats  # genes × columns; NaN where a cell holds no number
     genes: pd.DataFrame  # `gene_id`, then annotation, all text
@@ -41,6 +49,7 @@ class CountTable:
     abundance: Abundance | None = None
     sheet: Sheet | None = None  # an AnnData's obs
     annotation: Path | None = None  # a file among the counts that names the genes
+    summed: SummedCells | None = None
 
     @property
     def names(self) -> tuple[str, ...]:

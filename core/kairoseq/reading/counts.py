@@ -1,7 +1,8 @@
 """Read counts from whatever the user has: files, a folder, a data frame or an AnnData."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -19,6 +20,7 @@ from kairoseq.reading.id_column import ids_beside_files
 from kairoseq.reading.limits import check_size
 from kairoseq.reading.matrix import STAR, read_matrix
 from kairoseq.reading.merging import merge, misfits
+from kairoseq.reading.pseudobulk import Pseudobulk, cells_in_table
 from kairoseq.reading.refusal import once, refusal
 from kairoseq.reading.selection import select_rows
 from kairoseq.reading.sheet import PathLike, Sheet
@@ -48,6 +50,9 @@ def read_counts(
 
     Only what is unreadable is refused here. `join` judges the values that an analysis uses.
     """
+    if settings.pseudobulk:
+        with open_cells(counts, sheet, settings, values_are_counts, progress) as cells:
+            return cells.whole(progress)
     if isinstance(counts, pd.DataFrame):
         return frames.from_frame(counts, settings.gene_id_column)
     if is_anndata(counts):
@@ -69,6 +74,33 @@ def read_counts(
         table = _read_files(paths, set() if by_sheet else named, settings, values_are_counts, stage)
     unread = (CountColumn(cell, cell, (cell,), (problem,)) for cell, problem in absent.items())
     return replace(table, unread=(*table.unread, *unread), annotation=annotation)
+
+
+@contextmanager
+def open_cells(
+    counts: CountsInput,
+    sheet: Sheet | None,
+    settings: StudySettings,
+    values_are_counts: bool,
+    progress: Progress,
+) -> Iterator[Pseudobulk]:
+    """The cells of an AnnData, or of a table whose sheet has a row for each cell."""
+    if not values_are_counts:
+        raise InputError("--pseudobulk adds up read counts. Leave out --family=gaussian.")
+    data: Any = counts
+    if not (is_anndata(counts) or isinstance(counts, pd.DataFrame)):
+        counts = _paths(counts)
+        files = [InputFile(path, "counts") for path in counts[:2] if os.path.isfile(path)]  # noqa: PTH113
+        data = next((file for file in files if file.magic == HDF5), None)
+        if data and len(counts) > 1:
+            raise data.error("is one of several files. Join the cells with anndata.concat first.")
+    if is_anndata(data) or isinstance(data, InputFile):
+        with open_annotated(data, settings, values_are_counts) as cells:
+            yield Pseudobulk(cells, sheet, settings)
+        return
+    plain = settings.model_copy(update={"pseudobulk": False})
+    table = read_counts(counts, plain, progress=progress, sheet=sheet)
+    yield Pseudobulk(cells_in_table(table, sheet), None, settings)
 
 
 def _paths(counts: Any) -> list[Path]:

@@ -6,6 +6,7 @@ MAX_ROWS = 1_000_000  # GENCODE lists over half a million transcripts
 MAX_SAMPLES = 5_000
 MAX_VALUES = 300_000_000
 MAX_CHARACTERS = 2_000_000_000
+MAX_PARTS = 200
 MAX_LINE = 4_000_000
 MAX_SHEET_CELLS = 2_000_000
 
@@ -27,3 +28,11 @@ def check_size(source: str, rows: int, samples: int) -> None:
     else:
         return
     raise InputError(f"{source} {problem}", source="counts")
+
+
+def check_parts(column: str, values: int) -> None:
+    if not 0 < values <= MAX_PARTS:
+        raise InputError(
+            f"'{column}' has {values:,} values, and --split-by takes up to {MAX_PARTS}. Name a "
+            "column such as tissue or cell type."
+        )

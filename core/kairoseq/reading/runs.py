@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from kairoseq.arrays import Floats, Ints
+from kairoseq.arrays import Ints
 from kairoseq.dataset import Columns, Dataset
 from kairoseq.errors import Choice, InputError, listing
 from kairoseq.reading.cells import NUMBER, as_text
@@ -215,6 +215,7 @@ class Runs:
             study,
             counts=_sums(study.counts, samples),
             samples=table,
+            cells=None if study.cells is None else _sums(study.cells[None], samples)[0],
             columns=replace(
                 study.columns, covariates=tuple(n for n in covariates if n not in gone)
             ),
@@ -222,7 +223,7 @@ class Runs:
         )
 
 
-def _sums(counts: Floats, samples: Sets) -> Floats:
+def _sums(counts: np.ndarray, samples: Sets) -> np.ndarray:
     sums = counts.take([members[0] for members in samples], axis=1)
     for turn in range(1, max(map(len, samples))):
         places = [place for place, members in enumerate(samples) if len(members) > turn]

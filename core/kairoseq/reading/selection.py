@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from kairoseq.arrays import Mask
+from kairoseq.arrays import Ints, Mask
 from kairoseq.dataset import find_column, folded
 from kairoseq.errors import Choice, InputError, listing, suggestion
 from kairoseq.reading.cells import as_text, is_missing
@@ -24,17 +24,18 @@ def subset_of(column: str, *values: str) -> str:
     return f"{column}={text.getvalue()}"
 
 
-def levels_of(cells: pd.Series) -> dict[str, Mask]:
-    """Each level's rows, under its commonest spelling, in the order of their first rows."""
+def level_codes(cells: pd.Series) -> tuple[Ints, list[str]]:
+    """Each row's level, or -1, and the levels as they first appear, in their usual spelling."""
     codes, distinct = pd.factorize(cells)
     texts, uses = [as_text(cell) for cell in distinct], np.bincount(codes[codes >= 0])
     spellings = defaultdict(list)
     for code, text in enumerate(texts):
         if not is_missing(text):
             spellings[_folded(text)].append(code)
-    return {
-        texts[max(same, key=uses.__getitem__)]: np.isin(codes, same) for same in spellings.values()
-    }
+    levels = np.full(len(texts) + 1, -1, np.int64)
+    for level, same in enumerate(spellings.values()):
+        levels[same] = level
+    return levels[codes], [texts[max(same, key=uses.__getitem__)] for same in spellings.values()]
 
 
 def select_rows(sheet: Sheet, settings: StudySettings, ids: str) -> tuple[Sheet, list[str]]:
@@ -136,7 +137,9 @@ def _excluded(typed: str, sheet: Sheet, settings: StudySettings, ids: str) -> Ma
 def _check_one_group(
     typed: str, sheet: Sheet, settings: StudySettings, rows: Mask, ids: str
 ) -> None:
-    if any(len(levels_of(sheet.table[sheet.column(name)][rows])) > 1 for name in settings.group):
+    if any(
+        level_codes(sheet.table[sheet.column(name)][rows])[0].max() > 0 for name in settings.group
+    ):
         raise InputError(
             f"--exclude: several groups have a subject '{typed}'. Name the samples to leave out, "
             f"from among {listing(sheet.table[ids][rows], 30)}."

@@ -27,7 +27,7 @@ def value_problems(
     totals = values.sum(axis=0)
     if np.isnan(totals).any():
         totals = np.nansum(values, axis=0)
-    if any_scale or (values_are_counts and counts.kind.endswith("estimates")):
+    if any_scale or counts.summed or (values_are_counts and counts.kind.endswith("estimates")):
         wrong = None  # the files of a counting tool say what their columns are
     elif values_are_counts:
         wrong = not_counts(values, totals, counts.source)

@@ -12,17 +12,16 @@ from kairoseq.progress import Progress
 from kairoseq.reading.count_table import CountTable
 from kairoseq.reading.counts import CountsInput, read_counts
 from kairoseq.reading.gene_knowledge import with_gene_knowledge
-from kairoseq.reading.id_column import find_id_columns
-from kairoseq.reading.matching import match_samples, not_sample_ids
-from kairoseq.reading.name_index import NameIndex
+from kairoseq.reading.matching import not_sample_ids
 from kairoseq.reading.refusal import refusal
 from kairoseq.reading.roles import ColumnFinder
-from kairoseq.reading.runs import Runs, disagreements, joined_rows
-from kairoseq.reading.selection import select_rows
+from kairoseq.reading.rows import Rows, choose_rows
+from kairoseq.reading.runs import Runs, design_columns, disagreements, joined_rows
 from kairoseq.reading.sheet import Sheet, SheetInput, read_sheet
 from kairoseq.reading.soundness import cautions, rows_that_describe_samples, value_problems
-from kairoseq.reading.tidying import tidy_sheet
+from kairoseq.reading.tidying import Tidied, tidy_sheet
 from kairoseq.reading.transcripts import length_scaled
+from kairoseq.reading.unsummed_cells import check_repeats, check_sparse_columns
 from kairoseq.settings import ProfileSettings, StudySettings
 
 
@@ -61,28 +60,10 @@ def join(
     counts: CountTable, sheet: Sheet, settings: StudySettings, *, values_are_counts: bool = True
 ) -> Dataset:
     """Match the samples and check what the analysis will use, reporting all problems at once."""
-    finder, index = ColumnFinder(sheet), NameIndex(counts.columns + counts.unread)
-    given = finder.one("sample-column", settings.sample_column)
+    sheet = counts.sheet if counts.summed and counts.sheet else sheet
+    rows, finder = choose_rows(counts, sheet, settings), ColumnFinder(sheet)
     runs_by = finder.one("sum-runs-by", settings.sum_runs_by)
-    if finder.problems:
-        raise refusal(finder.problems, "samples")
-    names = find_id_columns(counts, sheet, index, given)
-    chosen, choice_notes = select_rows(sheet, settings, names.ids)
-    match = match_samples(counts, chosen, names, index, sheet.table.drop(chosen.table.index))
-    tidied = tidy_sheet(chosen, settings, names.ids)
-    problems = match.problems + tidied.problems
-    for name in dict.fromkeys(filter(None, (names.ids, runs_by))):
-        torn = disagreements(replace(chosen, table=tidied.table), name, tidied.columns)
-        if torn and not (given or name == runs_by) and 2 * len(match.used) > 3 * len(index):
-            raise not_sample_ids(counts, chosen, name)
-        problems += torn
-
-    rows_of: dict[int, list[int]] = {}  # of each count column, in the order of the sheet
-    for position, row in enumerate(chosen.table.index):
-        for number in match.used.get(row, ()):
-            rows_of.setdefault(number, []).append(position)
-    used = list(rows_of)
-    values = _select(counts.values, used)
+    tidied = tidy_sheet(rows.sheet, settings, rows.ids)
     # maSigPro has no offsets, so its users bring values that are normalised already.
     any_scale = (
         isinstance(settings, ProfileSettings)
@@ -90,10 +71,19 @@ def join(
         and (settings.normalise == "none" or not values_are_counts)
     )
     are_reads = values_are_counts and not any_scale
-    if runs_by not in (None, names.ids) and not are_reads:
+    problems = finder.problems + rows.match.problems + tidied.problems
+    problems += _disagreements(counts, rows, tidied, runs_by)
+    if runs_by not in (None, rows.ids) and not are_reads:
         problems.append("--sum-runs-by adds up reads, not normalised values. Leave it out.")
+
+    positions = rows.by_count_column()
+    used = list(positions)
+    values, names = _select(counts.values, used), [counts.columns[number].name for number in used]
+    if used and not counts.summed:
+        design = design_columns(tidied.columns)
+        check_sparse_columns(values, names, tidied.table[design], counts.source)
     count_problems, choices = value_problems(counts, used, values, values_are_counts, any_scale)
-    firsts = chosen.table.iloc[[rows[0] for rows in rows_of.values()]]
+    firsts = rows.sheet.table.iloc[[own[0] for own in positions.values()]]
     count_problems += rows_that_describe_samples(values, counts.genes["gene_id"], firsts)
     if problems or count_problems:
         source: Source = "samples" if problems else "counts"
@@ -104,28 +94,44 @@ def join(
         scaled = length_scaled(counts.values[:, ordered], counts.abundance, ordered)
         values = _select(scaled, np.searchsorted(ordered, used).tolist())
 
-    notes = [*counts.notes, *sheet.notes, *choice_notes, *match.notes]
-    if not given and names.ids != sheet.table.columns[0]:
-        notes.append(f"Took the sample ids from the column '{names.ids}'.")
-    table = tidied.table
-    if list(rows_of.values()) != [[position] for position in range(len(table))]:
-        table = joined_rows(table, list(rows_of.values()))
-    if repeated := sum(len(rows) > 1 for rows in rows_of.values()):
+    study = _with_each_run(counts, rows, tidied, values)
+    runs = Runs(study, rows.ids, names, sheet.source)
+    study = runs.added_up(runs_by, by_evidence=are_reads and not counts.summed)
+    if not counts.summed and runs_by != rows.ids:
+        check_repeats(study, rows.ids, counts.source)
+    study = with_gene_knowledge(study, settings, counts.annotation)
+    ids = pd.Index(study.samples[rows.ids].tolist())
+    return replace(study, samples=study.samples.set_axis(ids))
+
+
+def _disagreements(
+    counts: CountTable, rows: Rows, tidied: Tidied, runs_by: str | None
+) -> list[str]:
+    sheet = replace(rows.sheet, table=tidied.table)
+    problems = disagreements(sheet, rows.ids, tidied.columns)
+    if problems and rows.ids_were_guessed and 2 * len(rows.match.used) > 3 * len(counts.columns):
+        raise not_sample_ids(counts, sheet, rows.ids)
+    return problems + (disagreements(sheet, runs_by, tidied.columns) if runs_by else [])
+
+
+def _with_each_run(counts: CountTable, rows: Rows, tidied: Tidied, values: Floats) -> Dataset:
+    """A row for each count column, under the sheet's row numbers."""
+    sheet, table, positions = rows.sheet, tidied.table, rows.by_count_column()
+    notes = [*counts.notes, *sheet.notes, *rows.notes]
+    if list(positions.values()) != [[position] for position in range(len(table))]:
+        table = joined_rows(table, list(positions.values()))
+    if repeated := sum(len(own) > 1 for own in positions.values()):
         notes.append(f"Took rows with the same id and counts as one sample ({repeated:,} samples).")
-    notes += tidied.notes + cautions(
-        values, counts.genes["gene_id"], table, names.ids, tidied.columns
-    )
+    notes += tidied.notes
+    notes += cautions(values, counts.genes["gene_id"], table, rows.ids, tidied.columns)
     checksums = dict(counts.checksums)
     for name, digest in sheet.checksums.items():
         checksums[f"{name} (sample sheet)" if name in checksums else name] = digest
-    study = Dataset(
-        values, counts.genes, table, tidied.columns, tuple(notes), checksums, sheet.orders
-    )
-    runs = Runs(study, names.ids, [counts.columns[number].name for number in used], sheet.source)
-    study = runs.added_up(runs_by, by_evidence=are_reads)
-    study = with_gene_knowledge(study, settings, counts.annotation)
-    return replace(
-        study, samples=study.samples.set_axis(pd.Index(study.samples[names.ids].tolist()))
+    cells = None
+    if counts.summed:
+        cells = np.array([counts.summed.numbers[counts.names[number]] for number in positions])
+    return Dataset(
+        values, counts.genes, table, tidied.columns, tuple(notes), checksums, sheet.orders, cells
     )
 
 

@@ -41,6 +41,12 @@ class FileSettings(Settings):
         description="Where an AnnData has its values: X, raw or a layer's name. Default: wherever "
         "it has counts.",
     )
+    pseudobulk: bool = Field(
+        False, description="The input holds single cells: add them up for each sample."
+    )
+    min_cells: int = Field(
+        10, ge=1, description="With --pseudobulk, leave out a sample that has fewer cells."
+    )
     tx2gene: Path | None = Field(
         None, description="Transcript-to-gene table, for salmon and kallisto files."
     )
