@@ -21,7 +21,7 @@ class Columns:
     covariates: tuple[str, ...] = ()
     # maSigPro's edesign: its 0/1 series columns, the reference first. They stand in for `group`.
     series: tuple[str, ...] = ()
-    time_unit: str | None = None  # "days" where the sheet gave dates
+    dated: bool = False  # the time column held dates
     # Each --group, if there are several; `group` is then an added column of their combinations.
     crossed: tuple[str, ...] = ()
     trait: str | None = None
@@ -44,7 +44,7 @@ class Dataset:
     counts: Floats  # genes × samples, columns in the order of `samples`
     genes: pd.DataFrame  # `gene_id`, then annotation, all text; the index is the input row
     # The sheet in its own order, indexed by sample id. Cells are stripped text; numbers have a
-    # decimal point, and visit dates have become days since each subject's first visit.
+    # decimal point, and visit dates have become days since the earliest.
     samples: pd.DataFrame
     columns: Columns
     notes: tuple[str, ...] = ()  # what the reader decided or left out, for the user

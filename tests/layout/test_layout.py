@@ -90,15 +90,6 @@ def test_independent_samples_are_said_to_be_so():
     assert "No value of 'subject' repeats" in notes(layout)
 
 
-def test_covariate_types_are_inferred_and_can_be_set():
-    numbers = [str(n % 3) for n in range(18)]
-    sheet = parallel().assign(dose=numbers, batch=numbers, sex=list("FM") * 9, site="x")
-    layout = layout_of(sheet, ["dose", "batch", "sex", "site"])
-    assert layout.covariates.dtypes.astype(str).tolist() == ["float64", "category", "category"]
-    assert "'site' is the same in every sample" in notes(layout)
-    assert layout_of(sheet, ["dose"], categorical="dose").covariates["dose"].dtype == "category"
-
-
 @pytest.mark.parametrize(("cell", "message"), [("NA", "no value for 's0'"), ("4O", "'4O'")])
 def test_a_slip_does_not_turn_numbers_into_categories(cell, message):
     with pytest.raises(InputError, match=message):

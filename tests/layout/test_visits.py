@@ -19,8 +19,6 @@ def visits_of(labels, order=()):
         (["day 2", "Day7", "day_14"], [2, 7, 14]),
         (["T1", "T2", "T10"], [1, 2, 10]),
         (["0", "30min", "2h", "6h", "1d"], [0, 0.5, 2, 6, 24]),
-        (["D-1", "D0", "D7"], [-1, 0, 7]),
-        (["day-1", "day-7", "day-14"], [1, 7, 14]),
         (["baseline", "week 4", "week 12"], [0, 4, 12]),
         (["1h", "1h30min", "2h"], [1, 1.5, 2]),
         (["0,5h", "1h"], [0.5, 1]),
@@ -92,6 +90,9 @@ def test_a_faulty_order_is_explained(order, message):
 
 @given(st.lists(st.text("0123456789.,-e hdT", min_size=1, max_size=6), min_size=1, max_size=6))
 def test_any_labels_give_increasing_times(labels):
-    visits = visits_of(labels)
+    try:
+        visits = visits_of(labels)
+    except InputError as refusal:
+        visits = visits_of(labels, refusal.choices[0].options["time_order"])
     assert (visits.times[1:] > visits.times[:-1]).all()
     assert set(visits.index) == set(range(len(visits.labels)))

@@ -84,10 +84,10 @@ def test_decimal_commas(tmp_path, separator, cells, expected):
         ["2024-01-03 09:00", "23/01/2024 09:00", "2024-02-25T10:00+01:00", "2024-03-01T09:00Z"],
     ],
 )
-def test_dates_become_days_since_each_subjects_first_visit(tmp_path, dates):
+def test_dates_in_any_spelling_give_the_same_intervals(tmp_path, dates):
     data = study(tmp_path, sheet=sheet_with("date", dates), subject="subject", time="date")
-    assert list(data.samples["date"]) == ["0", "20", "0", "5"]
-    assert data.columns.time_unit == "days"
+    assert data.samples["date"].astype(float).diff().tolist()[1::2] == [20, 5]
+    assert data.columns.dated
 
 
 def test_without_subjects_dates_count_from_the_earliest(tmp_path):
@@ -117,8 +117,6 @@ FAULTS = {
     "word among numbers": (*covariate("1", "about 4", "2", "3"), "'about 4'", "--categorical"),
     "thousands": (*covariate("1,200", "900", "2", "3"), "'1,200'", "thousands"),
     "grouped": (*covariate("1,200.5", "900", "2", "3"), "'1,200.5'", "thousands"),
-    "case": (SHEET.replace("6,b", "6,B"), {}, "'b', 'B'", "letter case"),
-    "subject's case": (SHEET.replace("s2,P1", "s2,p1"), {}, "'P1', 'p1'", "letter case"),
     "blank id": (SHEET.replace("s2", ""), {}, "row 3", "id is blank"),
     "duplicate": (SHEET.replace("s2", "s1"), {}, "rows 2, 3", "more than once"),
     "no counts": (SHEET.replace("s4", "ss4"), {}, "row 5", "Did you mean 's4'?"),

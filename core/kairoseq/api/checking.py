@@ -7,13 +7,17 @@ from typing import Any
 
 import pandas as pd
 
-from kairoseq.api.analyses import read
+from kairoseq.api.analysing import read
 from kairoseq.api.request import request_for
+from kairoseq.api.splitting import part_settings
+from kairoseq.assay.libraries import without_failed_libraries
 from kairoseq.dataset import Dataset
 from kairoseq.design import Design, build_design
+from kairoseq.errors import InputError
 from kairoseq.layout import subject_visit_grid
-from kairoseq.reading import CountsInput, SheetInput
-from kairoseq.settings import RunSettings
+from kairoseq.progress import Progress
+from kairoseq.reading import CountsInput, SheetInput, read_parts
+from kairoseq.settings import ProfileSettings, RunSettings
 
 
 @dataclass(frozen=True, repr=False)
@@ -88,6 +92,19 @@ class Checked:
         return table.to_string(index=False, col_space=3).splitlines()
 
 
+@dataclass(frozen=True, repr=False)
+class CheckedParts:
+    """With `split_by`: each value's own study, or why it cannot be analysed."""
+
+    parts: dict[str, Checked]
+    failures: dict[str, str]
+
+    def __repr__(self) -> str:
+        texts = {value: repr(part) for value, part in self.parts.items()}
+        texts |= {value: f"Cannot be analysed. {why}" for value, why in self.failures.items()}
+        return "\n\n".join(f"== {value} ==\n{text}" for value, text in texts.items())
+
+
 def check(
     counts: CountsInput = None,
     samples: SheetInput | None = None,
@@ -95,11 +112,35 @@ def check(
     config: str | Path | None = None,
     out: str | Path | None = None,
     **options: Any,
-) -> Checked:
+) -> Checked | CheckedParts:
     """Read a study and build its design. Takes the options of `run`, or those of `profiles`."""
     request = request_for(None, counts, samples, config, out, options)
     settings = request.settings.resolved()
-    dataset = read(request.counts, request.samples, settings)
+    if settings.split_by is None:
+        return _checked(read(request.counts, request.samples, settings), settings)
+    parts, failures = {}, {}
+    studies = read_parts(
+        request.counts,
+        request.samples,
+        settings,
+        settings.split_by,
+        values_are_counts=settings.values_are_counts,
+        progress=Progress(),
+    )
+    for value, study in studies.items():
+        try:
+            if isinstance(study, InputError):
+                raise study
+            parts[value] = _checked(study, part_settings(settings, value))
+        except InputError as error:
+            failures[value] = error
+    if not parts:
+        raise next(iter(failures.values()))
+    return CheckedParts(parts, {value: str(error) for value, error in failures.items()})
+
+
+def _checked(dataset: Dataset, settings: RunSettings | ProfileSettings) -> Checked:
+    dataset = without_failed_libraries(dataset, settings)
     if isinstance(settings, RunSettings):
         return Checked(dataset, build_design(dataset, settings))
     from kairoseq.design.curves import build_curve_design

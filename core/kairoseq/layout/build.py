@@ -7,33 +7,27 @@ import pandas as pd
 
 from kairoseq.arrays import Ints
 from kairoseq.dataset import Dataset
-from kairoseq.errors import InputError
 from kairoseq.layout.cages import cage_labels
-from kairoseq.layout.covariates import read_trait, typed_column
+from kairoseq.layout.covariate_kinds import labelled_columns, read_covariates
+from kairoseq.layout.covariates import covariate_columns, read_trait
 from kairoseq.layout.evidence import Evidence
 from kairoseq.layout.groups import Groups, find_groups
+from kairoseq.layout.misplaced import check_roles
 from kairoseq.layout.model import Factor, Layout
-from kairoseq.layout.questions import named_in
+from kairoseq.layout.overlooked import check_spare_columns
 from kairoseq.layout.resemblance import Resemblance, codes
-from kairoseq.layout.series import find_series
+from kairoseq.layout.series import find_series, kinds_of_sample
+from kairoseq.layout.slips import check_slips
 from kairoseq.layout.subjects import sampling_notes, subject_labels
-from kairoseq.layout.visits import order_visits
+from kairoseq.layout.visits import read_visits
 from kairoseq.settings import StudySettings
 from kairoseq.words import natural_key
-
-MOST_SHARED_VISITS = 12
 
 
 def build_layout(dataset: Dataset, settings: StudySettings) -> Layout:
     sheet, names = dataset.samples, dataset.columns
-    blank = [""] * len(sheet)
-    ids = list(sheet[names.subject]) if names.subject else blank
-    arms = list(sheet[names.group]) if names.group else blank
-    visits = order_visits(
-        list(sheet[names.time]) if names.time else blank,
-        list(zip(ids if len(set(ids)) < len(sheet) else blank, arms, strict=True)),
-        settings.time_order,
-    )
+    check_roles(dataset, settings)
+    visits = read_visits(dataset, settings)
     groups = find_groups(dataset, visits, settings.reference)
     times = visits.times[visits.index]
     are_counts = getattr(settings, "values_are_counts", True)
@@ -46,9 +40,15 @@ def build_layout(dataset: Dataset, settings: StudySettings) -> Layout:
     cage = None if cages is None else _ranks(cages)
     if cage is not None:
         subject = codes(cage, subject)
-    covariates, covariate_notes = _covariates(dataset, settings)
+    check_slips(evidence, subject)
+    labelled, label_notes = labelled_columns(evidence, subject)
+    covariates, covariate_notes = read_covariates(evidence, labelled)
+    kinds, kind_notes = kinds_of_sample(evidence, subject, covariates)
+    covariates = covariates.join(kinds.drop(columns=covariates.columns, errors="ignore"))
+    adjusted = resemblance.without(covariate_columns(covariates).matrix)
+    spare_notes = check_spare_columns(evidence, adjusted, subject, cage)
     factors = _factors(groups, subject)
-    series, series_labels = find_series(groups, factors)
+    series, series_labels = find_series(evidence, factors, kinds)
 
     # By name rather than by the reference, so that no choice of reference changes a bootstrap draw.
     order = np.lexsort((_ranks(list(sheet.index)), _ranks(groups.labels), visits.index, subject))
@@ -62,9 +62,8 @@ def build_layout(dataset: Dataset, settings: StudySettings) -> Layout:
         index=sheet.index,
     )
     time_label = names.time or "time"
-    unit = names.time_unit or visits.unit
-    if unit and unit[:-1] not in time_label.casefold():
-        time_label += f" ({unit})"
+    if visits.unit and visits.unit[:-1] not in time_label.casefold():
+        time_label += f" ({visits.unit})"
     layout = Layout(
         samples=samples.iloc[order],
         columns=order,
@@ -82,12 +81,15 @@ def build_layout(dataset: Dataset, settings: StudySettings) -> Layout:
         names=names,
         time_label=time_label,
         shared_schedule=_shares_schedule(subject, visits.index),
+        labelled=labelled | set(kinds.columns),
         trait=read_trait(sheet[names.trait]).iloc[order] if names.trait else None,
         cage=None if cage is None else cage[order],
         cage_labels=tuple(sorted(set(cages or ()), key=natural_key)),
     )
     notes = (*visits.notes, *groups.notes, *subject_notes, *cage_notes, *sampling_notes(layout))
-    return replace(layout, notes=(*notes, *covariate_notes))
+    return replace(
+        layout, notes=(*notes, *spare_notes, *kind_notes, *label_notes, *covariate_notes)
+    )
 
 
 def _ranks(labels: list[str]) -> Ints:
@@ -112,23 +114,4 @@ def _shares_schedule(subject: Ints, visit: Ints) -> bool:
 
 
 def categorical_columns(dataset: Dataset, settings: StudySettings) -> set[str]:
-    """The columns that hold labels, even if those are numbers."""
-    names = dataset.columns
-    roles = filter(None, (names.subject, names.group, names.nested_in, *names.crossed))
-    return named_in(settings.categorical, dataset) | set(roles)
-
-
-def _covariates(dataset: Dataset, settings: StudySettings) -> tuple[pd.DataFrame, list[str]]:
-    names = dataset.columns
-    labels = categorical_columns(dataset, settings)
-    covariates, notes = {}, []
-    for name in names.covariates:
-        if name in (names.time, names.group):
-            role = "time" if name == names.time else "group"
-            raise InputError(f"'{name}' is the {role} column, so it cannot also be a covariate.")
-        column = typed_column(dataset.samples[name], name in labels)
-        if column.nunique() > 1:
-            covariates[name] = column
-        else:
-            notes.append(f"'{name}' is the same in every sample, so it is not adjusted for.")
-    return pd.DataFrame(covariates, index=dataset.samples.index), notes
+    return set(build_layout(dataset, settings).labelled)

@@ -13,7 +13,6 @@ from kairoseq.layout.limits import check_coefficient_count
 from kairoseq.layout.reference import reference_first
 
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "?"}
-_LABEL_WORDS = "batch|lane|plate|run|flow.?cell|site|cent(?:er|re)|cage|litter|block|pool|chip|id"
 
 
 @dataclass(frozen=True)
@@ -42,10 +41,7 @@ def typed_column(cells: pd.Series, categorical: bool) -> pd.Series:
     numbers = pd.to_numeric(cells, errors="coerce").astype(float)
     is_number = numbers.abs() < 1e100
     require_values(cells, _MISSING if is_number.any() and not categorical else ("",))
-    named_as_label = pd.Series([cells.name]).str.contains(
-        rf"(?i)(?:^|[\W_])(?:{_LABEL_WORDS})(?:[\W_]*(?:id|no|number))?$"
-    )[0]
-    if not categorical and not (named_as_label and (numbers.dropna() % 1 == 0).all()):
+    if not categorical:
         if is_number.all():
             return numbers
         if is_number.mean() > 0.5 and numbers.nunique() > 5:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import pandas as pd
 
 from kairoseq.dataset import Columns
-from kairoseq.layout.visits import label_values
+from kairoseq.layout.time_labels import readings
 
 # The surest first.
 _SUBJECT = (
@@ -22,6 +22,7 @@ _GROUP = (
     "genotype|strain|line|diet|disease|diagnosis|status|cohort|response|stimulus|tissue",
 )
 _TECHNICAL = "rep|replicate|batch|lane|flowcell|plate|run|well|index|barcode|file|path"
+_LABEL = "batch|lane|plate|run|flowcell|site|center|centre|cage|litter|block|pool|chip|id"
 _TRAIT = "age|sex|gender|weight|bmi|rin"
 
 
@@ -29,7 +30,7 @@ def guess_columns(sheet: pd.DataFrame) -> Columns:
     """Guess from the headers, and failing that from the cells. A role may stay unfilled."""
     varied = [name for name in sheet.columns if sheet[name].nunique() > 1]
     repeating = [name for name in varied if sheet[name].duplicated().any()]
-    time = _by_name(varied, _TIME) or _first(repeating, lambda name: _holds_times(sheet[name]))
+    time = _by_name(varied, _TIME) or _first(repeating, lambda name: holds_times(sheet[name]))
     subject = _by_name([n for n in repeating if n != time and not _says(n, _TRAIT)], _SUBJECT)
     few = [
         name
@@ -37,7 +38,7 @@ def guess_columns(sheet: pd.DataFrame) -> Columns:
         if name not in (time, subject) and sheet[name].nunique() <= min(12, len(sheet) / 2)
     ]
     group = _by_name(few, _GROUP)
-    subject = subject or subject_like_column(sheet, time, group)
+    subject = subject or _subject_like_column(sheet, time, group)
     group = group or _first(
         few,
         lambda name: (
@@ -50,7 +51,7 @@ def guess_columns(sheet: pd.DataFrame) -> Columns:
     return Columns(subject=subject, time=time, group=group)
 
 
-def subject_like_column(sheet: pd.DataFrame, time: str | None, group: str | None) -> str | None:
+def _subject_like_column(sheet: pd.DataFrame, time: str | None, group: str | None) -> str | None:
     """A column named like subjects, or whose values each turn up once at several times."""
     others = [
         name
@@ -69,6 +70,30 @@ def subject_like_column(sheet: pd.DataFrame, time: str | None, group: str | None
         )
 
     return _by_name(others, _SUBJECT) or (_first(others, follows_individuals) if time else None)
+
+
+def is_named_as_subject(header: str) -> bool:
+    """`Mouse ID`, but not `mouse line` or `age of donor`."""
+    return _is_only(header, "|".join(_SUBJECT))
+
+
+def is_named_as_time(header: str) -> bool:
+    return _says(header, "|".join((*_TIME, "age")))
+
+
+def is_named_as_technical(header: str) -> bool:
+    return _says(header, _TECHNICAL)
+
+
+def is_named_as_label(header: str) -> bool:
+    """`SeqBatch` or `plate no`: its last word says that its numbers count nothing."""
+    words = [word for word in _words(header) if word not in ("no", "number")]
+    return bool(words) and _says(words[-1], _LABEL)
+
+
+def _is_only(header: str, words: str) -> bool:
+    own = [word for word in _words(header) if word not in ("id", "no", "number", "name", "code")]
+    return len(own) == 1 and _says(own[0], words)
 
 
 def _words(header: str) -> list[str]:
@@ -91,8 +116,9 @@ def _first(headers: list[str], fits: Callable[[str], bool]) -> str | None:
     return next(filter(fits, headers), None)
 
 
-def _holds_times(cells: pd.Series) -> bool:
+def holds_times(cells: pd.Series) -> bool:
+    """Labels with a unit of time, or such as `T2`; bare numbers could be anything."""
     labels = [str(label) for label in cells.unique()]
-    values, unit = label_values(labels)
-    visits = all(re.fullmatch(r"(?i)(t|tp|v|visit)\W?\d+", label) for label in labels)
-    return len(values) == len(labels) and (unit is not None or visits)
+    reading = readings(labels)[0]
+    visits = all(re.fullmatch(r"(?i)(t|tp|v|visit|zt|ct)\W?\d+", label) for label in labels)
+    return reading.covers(labels) and (reading.unit is not None or visits)

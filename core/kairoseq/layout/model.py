@@ -53,6 +53,7 @@ class Layout:
     names: Columns  # the sheet's columns, for messages
     time_label: str
     shared_schedule: bool  # most samples are at visits that other subjects have too
+    labelled: frozenset[str] = frozenset()  # the sheet's columns whose numbers, if any, are labels
     trait: pd.Series | None = None  # complete and varying, under its column's name
     # Or litter, tank or site: 0, 1, …, never decreasing. Each subject is in one.
     cage: Ints | None = None

@@ -13,6 +13,8 @@ _FEWEST_GENES = 5
 _ALMOST_SURELY, _PROBABLY = 0.999, 0.95
 # Thousands of genes can prove a correlation that is too slight to move any p-value.
 _SLIGHT = 0.03
+# With less than this, pairing the samples or not makes next to no difference.
+NEGLIGIBLE = 0.1
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,7 @@ class Resemblance:
         self._values, self._are_counts = values, are_counts
         self.group, self._times = group, times
         self.cell = codes(group, times)
+        self._explained: tuple[Floats, ...] = ()
 
     def among(
         self,
@@ -78,16 +81,16 @@ class Resemblance:
     def without(self, columns: Floats) -> "Resemblance":
         """The same, once these columns (samples × any number) have explained what they can."""
         rest = Resemblance(self._values, self._are_counts, self.group, self._times)
-        rest._means = np.column_stack([self._means, columns])
-        rest._expression = self._expression
-        return rest
+        rest._explained = (*self._explained, columns)
+        return rest if columns.size else self
 
     @property
     def genes(self) -> int:
         return self._residuals.shape[1]
 
     @cached_property
-    def _means(self) -> Floats:
+    def means(self) -> Floats:
+        """Columns that span a mean for each group and visit, or a curve where visits are thin."""
         cells = int(self.cell.max()) + 1
         if cells <= min(0.6 * len(self.cell), 300):
             return np.eye(cells)[self.cell]
@@ -109,9 +112,8 @@ class Resemblance:
 
     @cached_property
     def _residuals(self) -> Floats:
-        residuals = self._expression - self._means @ (
-            np.linalg.pinv(self._means, 1e-9) @ self._expression
-        )
+        means = np.column_stack([self.means, *self._explained])
+        residuals = self._expression - means @ (np.linalg.pinv(means, 1e-9) @ self._expression)
         spread = residuals.std(axis=0)
         return residuals[:, spread > 1e-9] / spread[spread > 1e-9]
 

@@ -9,11 +9,8 @@ from kairoseq.layout.evidence import Evidence
 from kairoseq.layout.groups import GroupColumn
 from kairoseq.layout.model import Layout
 from kairoseq.layout.questions import question
-from kairoseq.layout.resemblance import Excess, codes
-from kairoseq.layout.visits import are_before_and_after
-
-# With a correlation below this, pairing the samples or not makes next to no difference.
-_NEGLIGIBLE = 0.1
+from kairoseq.layout.resemblance import NEGLIGIBLE, Excess, codes
+from kairoseq.layout.visit_order import are_before_and_after
 
 
 def subject_labels(evidence: Evidence) -> tuple[list[str], list[str]]:
@@ -76,7 +73,7 @@ def _restarts(evidence: Evidence, ids: list[str], column: GroupColumn) -> tuple[
             f"{found} {reason}ach id is taken as one individual. If the numbering merely restarts "
             "in each group, set --subject-ids=per-group."
         ]
-    if across.high < max(_NEGLIGIBLE, among_own.size / 2):
+    if across.high < max(NEGLIGIBLE, among_own.size / 2):
         return True, [
             f"{found} From one group to another, samples with one id resemble each other no more "
             "than any others do, so they are taken as unrelated individuals. If each id is one "

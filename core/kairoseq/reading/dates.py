@@ -1,4 +1,4 @@
-"""Visit dates, as days since each subject's first visit."""
+"""Visit dates, as days since the earliest."""
 
 import re
 from contextlib import suppress
@@ -22,8 +22,8 @@ _DATE = re.compile(
 _SERIAL = re.compile(r"[2-5]\d{4}(\.\d+)?")  # a spreadsheet's days since 1900, for 1954 to 2064
 
 
-def elapsed_days(cells: pd.Series, subjects: pd.Series | None, source: str) -> pd.Series | None:
-    """None if the cells are not dates. Without subjects, days count from the earliest date."""
+def calendar_days(cells: pd.Series, subjects: pd.Series | None, source: str) -> pd.Series | None:
+    """None if the cells are not dates. Day and month may be in doubt where no interval is."""
     if "date" in str(cells.name).casefold() and cells.str.fullmatch(_SERIAL).all():
         readings = [cells.map(lambda cell: datetime(1899, 12, 30) + timedelta(float(cell)))]
     elif 2 * sum(bool(_DATE.fullmatch(cell)) for cell in cells) >= len(cells):
@@ -41,7 +41,7 @@ def elapsed_days(cells: pd.Series, subjects: pd.Series | None, source: str) -> p
                 "year-month-day, such as 2024-01-31.",
                 source="samples",
             )
-    return days[0].round(6).map(as_text)
+    return ((readings[0] - readings[0].min()) / pd.Timedelta(days=1)).round(6).map(as_text)
 
 
 def _readings(cells: pd.Series, source: str) -> list[pd.Series]:

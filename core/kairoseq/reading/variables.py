@@ -5,7 +5,6 @@ import unicodedata
 
 import pandas as pd
 
-from kairoseq.errors import listing
 from kairoseq.reading.cells import GROUPED, MAYBE_THOUSANDS, NUMBER, is_missing, is_number
 from kairoseq.reading.sheet import Sheet
 
@@ -23,7 +22,7 @@ def place(sheet: Sheet, cells: pd.Series) -> str:
 
 
 def label_problems(sheet: Sheet, name: str, *, ids: bool = False) -> list[str]:
-    """Blank cells, and levels that are one word typed in two ways. An id may be `NA`."""
+    """Blank cells, and those that mark a missing value. An id may be `NA`."""
     cells = sheet.table[name]
     problems = []
     if len(blank := cells[cells == ""]):
@@ -35,17 +34,11 @@ def label_problems(sheet: Sheet, name: str, *, ids: bool = False) -> list[str]:
             f"{place(sheet, missing)}: '{missing.iloc[0]}' marks a missing value. Fill it in or "
             "remove the sample's row; if it is a real level, give it another name."
         )
-    folded = cells.map(
-        lambda cell: " ".join(unicodedata.normalize("NFKC", cell).casefold().split())
-    )
-    for _, alike in cells.groupby(folded, sort=False):
-        if alike.nunique() > 1:
-            rarer = alike[alike != alike.value_counts().index[0]]
-            problems.append(
-                f"{place(sheet, rarer)}: {listing(alike.unique())} differ only in letter case or "
-                "spacing. Spell them alike if they are the same, or else give them distinct names."
-            )
     return problems
+
+
+def holds_numbers(cells: pd.Series) -> bool:
+    return all(is_number(_plain_digits(cell)) or is_missing(cell) for cell in cells.unique())
 
 
 def number_problems(sheet: Sheet, name: str, *, may_be_labels: bool) -> list[str]:
