@@ -9,7 +9,7 @@ from kairoseq.arrays import Floats, Ints
 LEADING = 8
 # Of the geometric mean of their sizes. A set and a quarter of it just qualify.
 SIMILAR = 0.5
-_MOST_GROUPED = 600
+_MOST_GROUPED = 400
 _SETS_FOR_A_CLUSTER, _FEWEST_SHARED, _LEAST_FOLD, _LEAST_SURPRISE = 10, 3, 1.5, 3.0
 
 
@@ -37,14 +37,15 @@ def repeated_sets(members: sparse.csr_array, sides: Floats) -> Ints:
     A set is compared with those that repeat none, so that a chain of overlaps joins no strangers.
     """
     sizes, repeats = np.diff(members.indptr), np.full(members.shape[0], -1)
+    roots = np.sqrt(sizes, dtype=np.float32)
 
     def alike(rows: Ints, others: Ints) -> tuple[Ints, Ints]:
-        shared = (members[rows] @ members[others].T).tocoo()
-        one, other = rows[shared.row], others[shared.col]
-        close = shared.data >= SIMILAR * np.sqrt(sizes[one] * sizes[other].astype(float))
-        close &= (one > other) & (sides[one] * sides[other] >= 0)
-        order = np.lexsort((other[close], one[close]))
-        return one[close][order], other[close][order]
+        # Large sets nearly all overlap a little, so the product is dense.
+        shared = (members[rows] @ members[others].T).toarray()
+        row, column = np.nonzero(shared >= np.outer(roots[rows], (SIMILAR - 1e-6) * roots[others]))
+        one, other = rows[row], others[column]
+        close = (one > other) & (sides[one] * sides[other] >= 0)
+        return one[close], other[close]
 
     best, rest = np.split(np.arange(len(sizes)), [_MOST_GROUPED])
     for one, other in zip(*alike(best, best), strict=True):

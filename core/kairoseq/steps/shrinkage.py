@@ -4,6 +4,7 @@ import numpy as np
 
 from kairoseq.arrays import Floats
 from kairoseq.design.model import Hypothesis
+from kairoseq.engines.fit import Fit
 from kairoseq.results import Results
 from kairoseq.stats.shrinkage import shrink
 from kairoseq.steps.step import Analysis, Section
@@ -15,23 +16,22 @@ _FIRST_KINDS = ("difference_of_changes", "change_from_baseline", "groups_at_visi
 
 def shrinkage(analysis: Analysis, results: Results) -> Section | None:
     fit = analysis.fit
-    if not (fit.design.contrasts and fit.converged.any()):
+    if not fit.design.contrasts:
         return None
     basis = _independent_rows(fit.design.contrasts)
-    estimates, errors = (
-        each(basis)[fit.converged] for each in (fit.estimates, fit.standard_errors)
-    )
-    covariances = fit.covariance(basis)
-    shrunk = shrink(estimates, errors, _mean_correlation(covariances))
-    position = np.empty(len(results.fits), dtype=np.int64)
-    position[results.normalised.index] = np.arange(len(shrunk))
+    shrunk = np.full((len(results.fits), len(basis)), np.nan)  # by input row
+    shrunk[fit.assay.rows] = _shrunk(fit, basis)
     contrasts, inverse = {}, np.linalg.pinv(basis)
     for contrast in fit.design.contrasts:
         table = results.contrasts[contrast.question.name].copy(deep=False)
         if COLUMN in table:
             table = table.rename(columns={COLUMN: f"{COLUMN}_input"})
-        values = shrunk @ (contrast.components[0] @ inverse)
-        table.insert(table.columns.get_loc("CI.R") + 1, COLUMN, values[position[table.index]])
+        values = (shrunk @ (contrast.components[0] @ inverse))[table.index]
+        # A feature with missing values may answer this contrast, and not all the others.
+        if (partial := np.isnan(values) & table["logFC"].notna().to_numpy()).any():
+            alone = _where_known(table[["logFC"]].to_numpy(), table[["SE"]].to_numpy(), np.eye(1))
+            values[partial] = alone[partial, 0]
+        table.insert(table.columns.get_loc("CI.R") + 1, COLUMN, values)
         contrasts[contrast.question.name] = table
     return Section(
         methods="Fold changes were shrunk to their posterior means under a mixture of multivariate "
@@ -41,9 +41,21 @@ def shrinkage(analysis: Analysis, results: Results) -> Section | None:
     )
 
 
-def _mean_correlation(covariances: Floats) -> Floats:
+def _shrunk(fit: Fit, basis: Floats) -> Floats:
+    covariances = getattr(fit, "typical_covariances", fit.covariance)(basis)
+    covariances = covariances[np.isfinite(covariances).all(axis=(1, 2))]
+    if not len(covariances):
+        return np.full((len(fit.converged), len(basis)), np.nan)
     errors = np.sqrt(np.einsum("gii->gi", covariances))
-    return np.nanmean(covariances / errors[:, None] / errors[:, :, None], axis=0)
+    correlation = np.mean(covariances / errors[:, None] / errors[:, :, None], axis=0)
+    return _where_known(fit.estimates(basis), fit.standard_errors(basis), correlation)
+
+
+def _where_known(estimates: Floats, errors: Floats, correlation: Floats) -> Floats:
+    shrunk = np.full(estimates.shape, np.nan)
+    if (known := (np.isfinite(estimates + errors) & (errors > 0)).all(axis=1)).any():
+        shrunk[known] = shrink(estimates[known], errors[known], correlation)
+    return shrunk
 
 
 def _independent_rows(contrasts: tuple[Hypothesis, ...]) -> Floats:
