@@ -78,13 +78,16 @@ def count_assay(dataset: Dataset, design: Design, settings: AnalysisSettings) ->
         for part in chunks(len(rows), 512):
             settle_zeros(log_cpm[part], counts[part], log_scale, means, design.layout.subject)
     uncertainty = 0.0 if errors is None else _largest_error(errors)
+    samples = design.layout.samples.assign(library_size=totals, effective_size=sizes)
+    if dataset.cells is not None:
+        samples["cells"] = dataset.cells[design.layout.columns]
     return Assay(
         status=status,
         rows=rows[varies],
         values=_keep(log_cpm, varies),
         counts=_keep(counts, varies),
         log_scale=log_scale,
-        samples=design.layout.samples.assign(library_size=totals, effective_size=sizes),
+        samples=samples,
         methods=_methods(settings, needed, status, uncertainty),
         estimates={"centre_uncertainty": uncertainty} if settings.renormalises else {},
         notes=_centre_notes(uncertainty),

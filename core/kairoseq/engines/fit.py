@@ -62,6 +62,8 @@ class Fit(ABC):
     converged: Mask
     coefficients: Floats  # genes × columns, on the scale of `assay.values`; NaN if not estimable
     record: MethodRecord
+    # Each gene's variance between cages (if any), between subjects, and residual.
+    variance_components: dict[str, Floats] | None = None
     # Called now and then during long work. A step sets it, so that its stage can be cancelled.
     heartbeat: Callable[[], object] = staticmethod(lambda: None)
 
@@ -80,6 +82,10 @@ class Fit(ABC):
     @abstractmethod
     def margins(self, rows: Floats) -> Floats:
         """Genes × rows: half the 95% interval of fitted means."""
+
+    def typical_covariances(self, rows: Floats) -> Floats:
+        """As `covariance`, but an engine may give only a spread of the genes, in no order."""
+        return self.covariance(rows)
 
     def estimates(self, rows: Floats) -> Floats:
         """Genes × rows."""

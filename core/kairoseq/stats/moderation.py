@@ -42,7 +42,7 @@ def fit_prior(variances: Floats, df: float | Floats, covariate: Floats | None = 
     excess = spread - np.broadcast_to(zeta(2, half_df), usable.shape)[usable].mean()
     if excess <= 0:
         return Prior(np.inf, np.exp(centre))
-    half_prior_df = _inverse_trigamma(excess)
+    half_prior_df = inverse_trigamma(excess)
     return Prior(2 * half_prior_df, np.exp(centre + digamma(half_prior_df)) / half_prior_df)
 
 
@@ -54,7 +54,7 @@ def _trend(covariate: Floats, values: Floats, usable: np.ndarray, degree: int) -
     return basis @ np.linalg.lstsq(basis[usable], values[usable])[0]
 
 
-def _inverse_trigamma(value: float) -> float:
+def inverse_trigamma(value: float) -> float:
     # Newton's method on 1/ψ′, which is nearly linear and convex, so it never overshoots.
     root = 0.5 + 1 / value
     for _ in range(100):
@@ -64,3 +64,13 @@ def _inverse_trigamma(value: float) -> float:
         if abs(step) < 1e-10 * root:
             break
     return float(root)
+
+
+def robust_sd(values: Floats) -> float:
+    """From the median absolute deviation."""
+    return 1.4826 * float(np.median(np.abs(values - np.median(values))))
+
+
+def garrote(estimates: Floats, threshold: Floats | float) -> Floats:
+    """Breiman's: nothing up to the threshold, and nearly all of an estimate far beyond it."""
+    return estimates * (1 - (threshold / np.maximum(np.abs(estimates), threshold)) ** 2)

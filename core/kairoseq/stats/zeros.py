@@ -7,6 +7,7 @@ from kairoseq.stats.subjects import subject_means
 
 # With this constant, the mean log of Poisson counts hardly depends on depth at any rate.
 _READS_AT_WHICH_HALF_OF_DEPTH_COUNTS = 2.5
+_ALL_BUT_EXACT = 0.9  # a fitted share of zeros
 
 
 def settle_zeros(
@@ -33,7 +34,7 @@ def silent_df(counts: Floats, basis: Floats) -> Floats:
     """The residual degrees of freedom that lie in zeros which the design fits exactly."""
     rows = np.flatnonzero(~counts.all(axis=1))
     zero = counts[rows] == 0
-    silent = zero & (zero @ basis @ basis.T > 0.9)
+    silent = zero & (zero @ basis @ basis.T > _ALL_BUT_EXACT)
     lost = np.zeros(len(counts))
     lost[rows] = silent @ (1 - np.sum(basis**2, axis=1))
     return lost

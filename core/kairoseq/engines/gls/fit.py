@@ -22,7 +22,7 @@ from kairoseq.engines.gls.solver import Batch, Solutions
 from kairoseq.engines.gls.submodels import Restrictions, term_rows
 from kairoseq.engines.gls.wald import Wald
 from kairoseq.engines.gls.wording import methods_text
-from kairoseq.kernels.blocks import from_blocks, unpack
+from kairoseq.kernels.blocks import from_blocks, pack, unpack
 from kairoseq.progress import NullPreview, Progress, Stage
 
 _TYPICAL_BLOCKS = 8
@@ -37,8 +37,12 @@ class GlsEngine:
     def fit(self, assay: Assay, design: Design, progress: Progress) -> "GlsFit":
         options = self.options
         genes = prepare_genes(assay, design, options, progress)
-        method = Published if options.method == "rmrnaseq" else Moderated
-        return GlsFit(assay, design, method(genes, options, progress), options, progress)
+        method: Method = (
+            Published(genes, options, progress)
+            if options.method == "rmrnaseq"
+            else Moderated(genes, assay, options, progress)
+        )
+        return GlsFit(assay, design, method, options, progress)
 
 
 class GlsFit(Fit):
@@ -151,11 +155,16 @@ class GlsFit(Fit):
         self, summarise: Summary, stage: Stage | None, blocks: Ints | None = None
     ) -> tuple[Floats, ...]:
         method, genes = self._method, self._method.genes
+        errors = self.assay.shared_errors_of(self.design.matrix)
+        shared = pack(errors.T @ errors)[:, None]
 
         def work(batch: Batch) -> tuple[Floats, ...]:
             solutions = genes.solver.solve(batch, method.covariances(batch))
             solutions.coefficients[:] += genes.ordinary_coefficients[batch.blocks]
-            return summarise(solutions, method.variances[batch.blocks])
+            variances = method.variances[batch.blocks]
+            if len(errors):
+                solutions.covariance[:] += shared / variances
+            return summarise(solutions, variances)
 
         stage = stage or Stage("", genes.blocks, lambda _: self.heartbeat())
         return genes.map(work, stage, blocks)

@@ -21,6 +21,7 @@ class Estimates(TypedDict, total=False):
     prior_df_by_expression: list[float]
     group_variances: dict[str, float]
     distortion: float
+    unevenness: dict[str, float]
     genes_per_replicate: int
     # Of `rmrnaseq`:
     prior_df: float | None  # None if infinite

@@ -8,6 +8,7 @@ from kairoseq.arrays import Floats, Ints
 from kairoseq.engines.gls.components import Component, Components
 from kairoseq.engines.gls.schedule import Schedule
 from kairoseq.engines.gls.solver import NO_CAGE
+from kairoseq.layout.model import SHARED_SERIES
 
 _LASTING_SHARES = np.array([0, 0.2, 0.4, 0.6, 0.75, 0.87, 0.95, 0.985])
 _COARSE_SHARES = np.array([0, 0.35, 0.7, 0.9])
@@ -93,6 +94,13 @@ def _shapes(schedule: Schedule, make: Components) -> list[Component]:
         shapes += [make.slope(times - pivot) for pivot in (0, times.mean())]
     if (schedule.series[first] != schedule.series[second]).any():
         shapes.append(make.arm())
+        if schedule.common:  # one arm is noisier than the others
+            arms = np.unique(schedule.series[schedule.series != SHARED_SERIES])
+            shapes += [make.noise().scaled(1.0 * (schedule.series == arm)) for arm in arms]
     if ((schedule.visit[first] == schedule.visit[second]) & ~schedule.diagonal).any():
         shapes.append(make.visit())
+        if schedule.common:  # the arms part around a visit's mean, which itself holds still
+            (together,) = make.visit().processes
+            apart = replace(together, later=-1 / np.bincount(schedule.visit)[schedule.visit])
+            shapes.append(replace(make.noise(), name="parting", processes=(apart,)))
     return shapes

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from scipy.special import ndtri
 
 from kairoseq.arrays import Floats
 from kairoseq.engines.gls.genes import Genes
@@ -14,6 +15,7 @@ from kairoseq.engines.gls.moderated.prior import MixturePrior
 from kairoseq.engines.gls.schedule import Schedule
 from kairoseq.engines.gls.solver import Batch, Likelihoods
 from kairoseq.progress import Progress, Stage
+from kairoseq.stats.moderation import garrote
 
 _FIRST_STEPS, _STEPS_AFTER_A_CHANGE, _LAST_STEPS = 8, 4, 15
 _MOST_NOISE_ROUNDS = 3
@@ -21,6 +23,7 @@ _SETTLED = 0.05  # change in any sample's log variance
 # Genes rise and fall together, so some samples look noisy by chance, and weighting those down
 # understates the error. Only a log variance this far above the usual one counts.
 _CHANCE_EXCESS = 1.0
+_BEYOND_CHANCE = 3  # standard errors
 
 
 def learn_mixture(genes: Genes, positions: list[Floats], seed: int, progress: Progress) -> Mixture:
@@ -54,9 +57,12 @@ def _learn(genes: Genes, positions: list[Floats], seed: int, stage: Stage) -> Mi
     kept = np.argsort(-mixture.within_shares, kind="stable")[: candidates_to_keep(genes.solver)]
     mixture = fit(genes, pool[kept], mixture.prior[pool.combinations(kept)], _STEPS_AFTER_A_CHANGE)
 
-    assumed = np.zeros(genes.solver.samples)
+    assumed, chance = np.zeros(genes.solver.samples), None
     for _ in range(_MOST_NOISE_ROUNDS):
-        usual, excess = _split_noise(schedule, assumed + np.log(check.sample_variances(mixture)))
+        seen = assumed + np.log(check.sample_variances(mixture))
+        # Of the first round: once a sample weighs less, the others agree better by construction.
+        chance = chance or _chance_spread(schedule, seen)
+        usual, excess = _split_noise(schedule, seen, chance)
         before, assumed = assumed, usual[schedule.occasion] + excess
         if np.abs(assumed - before).max() < _SETTLED:
             break
@@ -72,12 +78,27 @@ def _learn(genes: Genes, positions: list[Floats], seed: int, stage: Stage) -> Mi
     return replace(mixture, distortion=check.distortion(mixture)) if schedule.common else mixture
 
 
-def _split_noise(schedule: Schedule, log_variances: Floats) -> tuple[Floats, Floats]:
-    """What is usual in each occasion, and each sample's excess over that."""
-    usual = np.full(schedule.occasions, np.median(log_variances))
+def _medians(schedule: Schedule, log_variances: Floats) -> Floats:
+    medians = np.full(schedule.occasions, np.median(log_variances))
     if schedule.common:
         for occasion in np.flatnonzero(np.bincount(schedule.occasion) > 2):
-            usual[occasion] = np.median(log_variances[schedule.occasion == occasion])
-    # Breiman's garrote: nothing up to the threshold, and nearly all of it far beyond.
-    excess = np.maximum(log_variances - usual[schedule.occasion], _CHANCE_EXCESS)
-    return usual - usual.mean(), excess - _CHANCE_EXCESS * (_CHANCE_EXCESS / excess)
+            medians[occasion] = np.median(log_variances[schedule.occasion == occasion])
+    return medians
+
+
+def _chance_spread(schedule: Schedule, log_variances: Floats) -> float:
+    """The SD of a sample's log variance. It is the larger, the more the genes move together."""
+    own = log_variances - _medians(schedule, log_variances)[schedule.occasion]
+    # Not from the median deviation, which is 0 where most of a visit's few samples agree.
+    return float(np.quantile(np.abs(own), 0.8) / ndtri(0.9)) + 1e-9
+
+
+def _split_noise(schedule: Schedule, log_variances: Floats, chance: float) -> tuple[Floats, Floats]:
+    """What is usual in each occasion, and each sample's excess over that, less what is chance."""
+    medians = _medians(schedule, log_variances)
+    excess = np.maximum(log_variances - medians[schedule.occasion], 0)
+    errors = chance / np.sqrt(np.maximum(np.bincount(schedule.occasion) - 1, 1))
+    return (
+        garrote(medians - medians.mean(), _BEYOND_CHANCE * errors),
+        garrote(excess, max(_CHANCE_EXCESS, _BEYOND_CHANCE * chance)),
+    )

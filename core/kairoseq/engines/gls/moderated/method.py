@@ -3,26 +3,34 @@
 from collections.abc import Iterator
 
 import numpy as np
+from scipy.special import stdtrit
 
 from kairoseq.arrays import Floats
+from kairoseq.assay import Assay
 from kairoseq.engines.gls.genes import Genes
 from kairoseq.engines.gls.method import Description
 from kairoseq.engines.gls.moderated.effort import blocks_to_learn_from
 from kairoseq.engines.gls.moderated.learning import learn_mixture
-from kairoseq.engines.gls.moderated.replicates import Replicates
-from kairoseq.engines.gls.moderated.weights import flatten_weights, weigh_groups
+from kairoseq.engines.gls.moderated.mixture import Mixture
+from kairoseq.engines.gls.moderated.replicates import UnevenReplicates
+from kairoseq.engines.gls.moderated.weights import flatten_weights, weigh_cells, weigh_groups
 from kairoseq.engines.gls.options import GlsOptions
 from kairoseq.engines.gls.positions import estimate_positions, given_positions
 from kairoseq.engines.gls.solver import Batch
 from kairoseq.engines.gls.wald import Wald
 from kairoseq.kernels.lanes import LANES
 from kairoseq.progress import Progress
+from kairoseq.stats.zeros import silent_df
+
+_TAIL = 0.005  # about where discoveries are decided
 
 
 class Moderated:
-    def __init__(self, genes: Genes, options: GlsOptions, progress: Progress) -> None:
+    def __init__(self, genes: Genes, assay: Assay, options: GlsOptions, progress: Progress) -> None:
         if genes.counted:
             flatten_weights(genes)
+        if "cells" in assay.samples:
+            weigh_cells(genes, assay.samples["cells"].to_numpy(float))
         group_variances = weigh_groups(genes)
         positions = _positions(genes, options, progress)
         self._mixture = mixture = learn_mixture(genes, positions, options.seed, progress)
@@ -31,8 +39,8 @@ class Moderated:
             self._posterior = mixture.posteriors(stage)
 
         solver, schedule = genes.solver, genes.solver.schedule
-        self._replicates = Replicates(mixture, self._posterior)
-        self.variances = np.ones((genes.blocks, 1, LANES))
+        self._replicates = UnevenReplicates(mixture, self._posterior, options.seed)
+        self.variances = _allowance_for_zeros(mixture, assay.counts)
         self.tail_df: float | None = solver.df + float(mixture.prior.df.max())
         parts = genes.unblock(self._posterior.probabilities * self._posterior.variances)
         components = {
@@ -48,6 +56,7 @@ class Moderated:
                     zip(schedule.layout.groups, group_variances.tolist(), strict=False)
                 ),
                 "distortion": mixture.distortion,
+                "unevenness": self._replicates.unevenness.estimates,
                 "bootstrap_world": "distorted" if mixture.distortion else "parametric",
                 "genes_per_replicate": self._replicates.genes_each,
             },
@@ -60,6 +69,23 @@ class Moderated:
 
     def null_statistics(self, random: np.random.Generator, wald: Wald) -> Iterator[Floats]:
         return self._replicates.null_statistics(random, wald)
+
+
+def _allowance_for_zeros(mixture: Mixture, counts: Floats | None) -> Floats:
+    """A factor of each gene's covariance (after Lun and Smyth 2017).
+
+    Where a gene is off, its residuals are 0 and say nothing of its noise where it is on. That
+    makes its variance too small, and leaves it fewer degrees of freedom than the null has.
+    """
+    genes = mixture.genes
+    factors = np.ones((genes.blocks, 1, LANES))
+    if counts is not None:
+        lost = genes.block(silent_df(counts, np.linalg.qr(genes.solver.matrix)[0])[:, None])
+        some = lost > 0
+        assumed = mixture.prior.total_df(np.arange(genes.blocks))[some]
+        left = assumed - lost[some]
+        factors[some] = assumed / left * (stdtrit(left, _TAIL) / stdtrit(assumed, _TAIL)) ** 2
+    return factors
 
 
 def _columns(components: dict[str, Floats], repeated: bool) -> dict[str, Floats]:
@@ -76,7 +102,9 @@ def _positions(genes: Genes, options: GlsOptions, progress: Progress) -> list[Fl
     given = given_positions(options.time_positions, schedule)
     if given is not None:
         return [given]
-    if not schedule.common:
+    # Genes that move together are one witness. With fewer subjects than visits, it can be fitted
+    # by some order of the visits whatever the truth.
+    if not schedule.common or genes.solver.subject_df < len(schedule.layout.visits) - 1e-6:
         return [schedule.observed_positions]
     estimated = estimate_positions(genes, None, blocks_to_learn_from(genes.solver), progress)
     return [estimated, schedule.observed_positions]

@@ -9,7 +9,10 @@ from kairoseq.engines.gls.moderated.effort import blocks_per_replicate
 from kairoseq.engines.gls.moderated.mixture import Mixture
 from kairoseq.engines.gls.moderated.prior import Posterior
 from kairoseq.engines.gls.wald import Wald
+from kairoseq.engines.unevenness import BLOCKS_TO_JUDGE_BY, Samples, learn_unevenness
 from kairoseq.kernels.lanes import LANES
+
+_REPLICATES_IN_STOCK = 4
 
 
 class Replicates:
@@ -32,3 +35,27 @@ class Replicates:
             weighted = genes.take(blocks)
             weighted[:, genes.solver.samples :] = self.noise(blocks, random)
             yield wald.statistics(self._mixture.refit(weighted, blocks))
+
+
+class UnevenReplicates(Replicates):
+    """Their noise is as uneven as the study's own."""
+
+    def __init__(self, mixture: Mixture, posterior: Posterior, seed: int) -> None:
+        super().__init__(mixture, posterior)
+        genes, solver = mixture.genes, mixture.solver
+        random = np.random.Generator(np.random.SFC64([seed, 3]))
+        blocks = genes.spread(min(BLOCKS_TO_JUDGE_BY, 2 * self._blocks))
+        root_weights, residuals = np.split(genes.take(blocks), 2, axis=1)
+        samples = Samples(solver.schedule.layout, np.linalg.qr(solver.matrix)[0])
+        noise = super().noise(blocks, random)
+        self.unevenness = learn_unevenness(samples, residuals, noise, root_weights, seed)
+        if self.unevenness.found:
+            # Drawing these afresh would add a quarter to each replicate.
+            self._scales = self.unevenness.scales(_REPLICATES_IN_STOCK * self._blocks, random)
+
+    def noise(self, blocks: np.ndarray, random: np.random.Generator) -> Floats:
+        noise = super().noise(blocks, random)
+        if not self.unevenness.found:
+            return noise
+        places = (blocks + random.random(len(blocks))) / self._mixture.genes.blocks
+        return self.unevenness.apply(noise, self._scales[(places * len(self._scales)).astype(int)])

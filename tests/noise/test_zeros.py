@@ -1,0 +1,32 @@
+import numpy as np
+import pytest
+
+from kairoseq.stats.zeros import settle_zeros
+from tests.noise.studies import analyse, called, log_means, sheet_of
+
+SHEET = sheet_of((6, 6))
+OFF = np.arange(40)
+
+
+@pytest.mark.parametrize("group", ["group", None])
+def test_genes_that_are_off_do_not_follow_the_depth(group):
+    rng = np.random.default_rng(1)
+    logs = log_means(SHEET, rng) + np.log2(0.4) * (SHEET["time"] == 2).to_numpy()
+    logs[OFF] = np.where(SHEET["group"] == "a", -30, logs[OFF] + 3)
+    result = analyse(logs, SHEET if group else SHEET.drop(columns="group"), rng)
+    for name, table in (result.tests | result.contrasts).items():
+        on_against_off = result.questions[name].kind in ("group", "groups_at_visit")
+        found = np.isin(OFF, called(table)).sum()
+        assert found == len(OFF) if on_against_off else found <= 2, name
+
+
+@pytest.mark.parametrize("reads", [0.2, 1, 3, 10])
+@pytest.mark.parametrize("depth", [0.2, 0.5])
+def test_the_mean_of_few_reads_hardly_depends_on_depth(reads, depth):
+    shallow = np.arange(40) < 20
+    log_scale = np.log2(depth) * (shallow - 0.5)
+    counts = np.random.default_rng(0).poisson(reads * np.exp2(log_scale), (500, 40)).astype(float)
+    values = np.log2(counts + 0.5) - log_scale
+    basis = np.column_stack([shallow, ~shallow]) / np.sqrt(20)
+    settle_zeros(values, counts, log_scale, basis, np.arange(40))
+    assert abs(values[:, shallow].mean() - values[:, ~shallow].mean()) < 0.1 * -np.log2(depth)
