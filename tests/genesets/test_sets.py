@@ -154,3 +154,11 @@ def test_tnf_signalling_follows_exercise(shared):
     for table in result.sets.tests["time"], set_findings(result, "time"):
         assert "HALLMARK_TNFA_SIGNALING_VIA_NFKB" in table["set"].head(3).tolist()
     assert not result.tables["cluster_summary"]["description"].str.contains("T2D|NGT|visit").any()
+
+
+@pytest.mark.parametrize("name", ["set_heatmap", "set_effects", "set_trajectories", "clusters"])
+def test_figures_name_the_planted_sets(result, name):
+    from matplotlib.text import Text
+
+    texts = " ".join(text.get_text() for text in result.plot(name).findobj(Text))
+    assert "down" in texts and "most of up" not in texts.replace("rich in most of up", "")

@@ -23,7 +23,10 @@ def set_aside_annotation(
     """The files that may hold counts, and an annotation that came among them."""
     named = {path.resolve() for path in (settings.annotation, *settings.gene_sets) if path}
     paths = [path for path in paths if path.resolve() not in named] or paths
-    found = [path for path in _unusual(paths) if is_annotation(InputFile(path, "counts"))]
+    files = [InputFile(path, "counts") for path in _unusual(paths)]
+    if len(paths) == 1:  # a workbook is too slow to open twice for the sake of a message
+        files = [file for file in files if not file.magic.startswith(b"PK")]
+    found = [file.path for file in files if is_annotation(file)]
     if found and len(found) == len(paths):
         raise InputError(
             f"{found[0].name} is an annotation of genes, and holds no counts. Give it with "

@@ -1,7 +1,9 @@
 """A result's gene sets, arranged for tables and plots."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
+from os.path import commonprefix
 
 import numpy as np
 import pandas as pd
@@ -80,3 +82,10 @@ def member_rows(results: Results, rows: Iterable[int]) -> list[Ints]:
     sets = sets_of(results)
     starts = np.append(0, sets.members["size"].cumsum())
     return [sets.gene_rows[starts[row] : starts[row + 1]] for row in rows]
+
+
+def short_names(results: Results, rows: Iterable[int]) -> list[str]:
+    """For a plot: without the HALLMARK_ or GOBP_ that all of the sets start with."""
+    names = sets_of(results).members["set"]
+    shared = re.match(r"[A-Z]{4,}_", commonprefix([names.min(), names.max()]))
+    return [names[row].removeprefix(shared[0] if shared else "") or names[row] for row in rows]
