@@ -33,7 +33,9 @@ SHEET = SHEET.assign(age=AGE.astype(str), sex=np.where(SHEET["subject"].str[-1] 
 )
 @pytest.mark.parametrize("formula", ["~ group * time", "0 + group + group:time"])
 def test_the_full_formula_repeats_the_ready_made_design(sheet, formula):
-    plain, written, values = design_of(sheet), design_of(sheet, formula=formula), noise(sheet)
+    time_model = "spline" if sheet["time"].nunique() > 10 else "auto"
+    plain, values = design_of(sheet, time_model=time_model), noise(sheet)
+    written = design_of(sheet, formula=formula, time_model=time_model)
     assert list(by_name(plain)) == list(by_name(written))
     for name in by_name(plain):
         assert f_statistic(written, name, values) == pytest.approx(f_statistic(plain, name, values))

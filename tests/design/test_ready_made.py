@@ -83,7 +83,7 @@ def test_contrasts_have_the_sign_that_their_words_say():
         (parallel().drop(columns="subject"), {"group": 1, "time": 2, "interaction": 2}),
         (shared_baseline(), {"group": 1, "time": 2, "interaction": 2}),
         (shared_baseline(arms=["treated"]), {"time": 2}),
-        (parallel(times=range(40)), {"group": 1, "time": 3, "interaction": 3}),
+        (parallel(times=range(40)), {"group": 1, "time": 39, "interaction": 39}),
     ],
 )
 def test_each_design_gets_the_tests_that_it_allows(sheet, expected):
@@ -130,11 +130,15 @@ def test_disjoint_labels_leave_only_the_test_of_time():
     assert "no test of group and interaction" in notes(design)
 
 
-def test_interleaved_times_are_compared_through_curves():
-    rows = [*parallel("A", (0, 2, 4, 6)).values, *parallel("B", (1, 3, 5, 7)).values]
-    design = design_of(sheet_of(rows))
-    assert design.summary.time_model == "spline"
-    assert set(degrees_of_freedom(design)) == {"group", "time", "interaction"}
+def test_interleaved_visits_are_compared_only_when_curves_are_asked_for():
+    sheet = sheet_of([*parallel("A", (0, 2, 4, 6)).values, *parallel("B", (1, 3, 5, 7)).values])
+    design, curves = (
+        design_of(sheet, as_is="time"),
+        design_of(sheet, time_model="spline", as_is="time"),
+    )
+    assert set(degrees_of_freedom(design)) == {"time"}
+    assert "--time-model=spline compares the groups" in notes(design)
+    assert set(degrees_of_freedom(curves)) == {"group", "time", "interaction"}
 
 
 def test_a_control_sampled_only_at_the_ends_does_not_force_a_straight_line():

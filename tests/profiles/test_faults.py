@@ -56,7 +56,7 @@ def test_f8_f9_every_gene_comes_back_with_a_status(method):
     values[4] -= values[4].mean()  # sums to zero
     values[5] += TWO["time"]
     values[5, 2::4] = values[5, 1::4] = values[5, ::4] = np.nan  # fewer than there are conditions
-    result = analyse(as_table(values, TWO), TWO, method=method, family="gaussian")
+    result = analyse(as_table(values, TWO), TWO, method=method, family="gaussian", degree=2)
     table = result.tables["profiles"]
     assert table["status"].tolist() == [
         "no residual degrees of freedom",

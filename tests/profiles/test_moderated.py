@@ -207,7 +207,8 @@ def test_a_group_with_two_times_gets_no_curvature_of_its_own():
 )
 def test_what_cannot_be_fitted_is_explained(samples, options, message):
     with pytest.raises(InputError, match=message):
-        analyse(counts(samples), samples, **options)
+        table = counts(samples)
+        analyse(np.log2(table) if "family" in options else table, samples, **options)
 
 
 @pytest.mark.parametrize("stage", ["Fitting curves", "Ranking genes", "Selecting terms"])

@@ -5,7 +5,7 @@ from typing import Literal, Protocol
 
 import numpy as np
 
-from kairoseq.arrays import Floats
+from kairoseq.arrays import Floats, Ints, Mask
 
 Kind = Literal["polynomial", "spline"]
 
@@ -32,15 +32,31 @@ class VisitBasis:
 
 @dataclass(frozen=True)
 class SplineBasis:
-    """A natural spline, whose coefficients are its values at the knots."""
+    """A natural spline, whose coefficients are its values at the knots, in order of time.
+
+    Those of the study's `times` that have their `own` means stand apart from it.
+    """
 
     knots: Floats
+    times: Floats
+    own: Mask
+
+    @property
+    def columns(self) -> Floats:
+        """The time of each column."""
+        return np.concatenate([self.times[self.own], self.knots])[self._in_order]
 
     def at(self, times: Floats) -> Floats:
-        return spline_basis(times, self.knots)
+        means = interpolation(times, self.times, np.flatnonzero(self.own))
+        curve = spline_basis(times.clip(self.knots[0], self.knots[-1]), self.knots)
+        return np.hstack([means, curve * (1 - means.sum(axis=1))[:, None]])[:, self._in_order]
 
     def names(self, time: str) -> list[str]:
-        return [f"{knot:g}" for knot in self.knots]
+        return [f"{each:g}" for each in self.columns]
+
+    @property
+    def _in_order(self) -> Ints:
+        return np.argsort(np.concatenate([self.times[self.own], self.knots]), kind="stable")
 
 
 @dataclass(frozen=True)
@@ -105,6 +121,12 @@ def curve_in_words(kind: Kind, degree: int) -> str:
     if kind == "spline":
         return f"a natural spline with {degree} degrees of freedom"
     return f"a polynomial of degree {degree}"
+
+
+def interpolation(times: Floats, nodes: Floats, wanted: Ints) -> Floats:
+    """Times × `wanted` nodes: their weights when values at the nodes are joined by lines."""
+    place = np.interp(times, nodes, np.arange(len(nodes)))
+    return np.maximum(1 - np.abs(place[:, None] - wanted), 0)
 
 
 def spline_knots(times: Floats, df: int) -> Floats:

@@ -10,6 +10,7 @@ from kairoseq.design.checks import check_replication, empty_cell_notes
 from kairoseq.design.curve_tests import curve_tests
 from kairoseq.design.curves import profile_model
 from kairoseq.design.custom_contrasts import custom_contrasts
+from kairoseq.design.directions import Directions, simple_shapes
 from kairoseq.design.estimability import Estimability
 from kairoseq.design.formula import formula_model
 from kairoseq.design.joint_tests import joint_tests
@@ -40,7 +41,7 @@ def build_design(dataset: Dataset, settings: RunSettings | ProfileSettings) -> D
     if isinstance(settings, RunSettings):
         return _run_design(dataset, layout, settings)
     model = profile_model(dataset, layout, settings)
-    space = Estimability(model.matrix, independent=len(model.terms or ()))
+    space = Estimability(model.matrix, independent=len(model.terms or ()) + model.departures)
     remedy = "Lower --degree, or add samples." if settings.degree else "More samples are needed."
     notes = [*model.notes, *check_replication(layout, space.matrix, remedy=remedy)]
     tests = curve_tests(layout, model, space, by_group=settings.method != "masigpro")
@@ -61,6 +62,18 @@ def _run_design(dataset: Dataset, layout: Layout, settings: RunSettings) -> Desi
     space = Estimability(model.matrix)
     tested, stated = tested_cells(layout, model), stated_cells(layout, model)
     tests = joint_tests(tested, space)
+    plain = settings.method == "rmrnaseq" or settings.time_model == "spline"
+    directions = Directions(
+        space.matrix, layout, [] if plain else simple_shapes(layout, settings.spline_df)
+    )
+    among = {
+        "time": np.ones((len(layout.visit), 1)),
+        "interaction": layout.membership[:, 1:] - 1 / len(layout.group_labels),
+    }
+    tests = [
+        directions.added_to(t, among[t.question.kind]) if t.question.kind in among else t
+        for t in tests
+    ]
     kinds = [test.question.kind for test in tests]
     notes = [*model.notes, *check_replication(layout, space.matrix, "group" in kinds)]
     custom = custom_contrasts(settings.contrast, layout, model, tested, space)
@@ -144,6 +157,7 @@ def assemble(
         summary=summary,
         notes=(*layout.notes, *notes),
         terms=model.terms,
+        departures=model.departures,
     )
 
 

@@ -7,11 +7,10 @@ import numpy as np
 from kairoseq.arrays import Floats, Mask
 from kairoseq.design.estimability import TOLERANCE
 from kairoseq.design.means import MeanModel
-from kairoseq.design.time_model import common_times
+from kairoseq.design.time_model import STATED_TIMES, common_times, evenly_among
 from kairoseq.layout.model import Layout
 from kairoseq.layout.visits import spoken_visit
 
-STATED_TIMES = 5
 MOST_AVERAGED_TIMES = 41
 
 
@@ -34,23 +33,30 @@ def tested_cells(layout: Layout, model: MeanModel) -> Cells:
     """Every visit; for curves, the times that no group's curve must be extrapolated to reach."""
     if not model.smooth:
         return _cells(layout, model, layout.visit_times)
-    return _cells(layout, model, _spread(_curve_times(layout), MOST_AVERAGED_TIMES))
+    times = _spread(_curve_times(layout), MOST_AVERAGED_TIMES)
+    return _cells(layout, model, np.union1d(times, model.own_means))
 
 
 def stated_cells(layout: Layout, model: MeanModel) -> Cells:
     """Where the ready-made contrasts are made: every visit, or a few times along the curves."""
     if not model.smooth:
         return _cells(layout, model, layout.visit_times)
+    if len(model.own_means) >= STATED_TIMES:
+        return _cells(layout, model, model.own_means)
+    return _cells(layout, model, np.union1d(_stated_times(layout), model.own_means))
+
+
+def _stated_times(layout: Layout) -> Floats:
     times = _curve_times(layout)
     if len(times) <= STATED_TIMES + 1:
-        return _cells(layout, model, times)
+        return times
     alone = np.bincount(layout.visit)[layout.visit] == 1
     if alone.mean() < 0.25 or not np.all(layout.membership.sum(axis=1) == 1):
-        return _cells(layout, model, _spread(times, STATED_TIMES))
+        return _spread(times, STATED_TIMES)
     # The samples' own times are accidents, so round and evenly spaced ones read better.
     step = 10 ** np.floor(np.log10(np.ptp(times) / STATED_TIMES))
     steps = np.linspace(np.ceil(times[0] / step), np.floor(times[-1] / step), STATED_TIMES)
-    return _cells(layout, model, (np.unique(steps.round()) * step).round(12) + 0.0)
+    return (np.unique(steps.round()) * step).round(12) + 0.0
 
 
 def _curve_times(layout: Layout) -> Floats:
@@ -59,7 +65,7 @@ def _curve_times(layout: Layout) -> Floats:
 
 
 def _spread(times: Floats, most: int) -> Floats:
-    return times[np.unique(np.linspace(0, len(times) - 1, most).round().astype(int))]
+    return times[evenly_among(len(times), most)]
 
 
 def _cells(layout: Layout, model: MeanModel, times: Floats) -> Cells:

@@ -133,7 +133,7 @@ def check_replication(
             "individuals. Check that the subject column names individuals.",
             source="design",
         )
-    if len(layout.groups) < 2 or not compares_groups or layout.series.any():
+    if len(layout.groups) < 2 or not compares_groups or layout.groups_within:
         return notes
     return notes + _check_group_sizes(layout, subjects_used_up)
 

@@ -5,11 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from kairoseq.dataset import Dataset
+from kairoseq.design.departures import at_visits, between_visits
 from kairoseq.design.estimability import independent_columns
 from kairoseq.design.flexibility import choose_basis
-from kairoseq.design.means import MeanModel, each_group, model_of_terms
+from kairoseq.design.means import Columns, MeanModel, each_group, model_of_terms
 from kairoseq.design.model import Design
 from kairoseq.design.terms import Terms
+from kairoseq.design.time_model import replicated_visits
 from kairoseq.errors import InputError, listing
 from kairoseq.layout.limits import check_coefficient_count
 from kairoseq.layout.model import Layout
@@ -34,11 +36,27 @@ def profile_model(dataset: Dataset, layout: Layout, settings: ProfileSettings) -
             "that part of the curve."
         )
     terms = replace(terms.only(estimable), basis=replace(basis, raw=settings.method == "masigpro"))
-    model = model_of_terms(layout, [terms], basis.kind, each_group(layout, basis.description))
+    blocks: list[Columns] = [terms]
+    description = each_group(layout, basis.description)
+    imposed = settings.method == "masigpro" or settings.degree or settings.time_model != "auto"
+    if not imposed:
+        replicated = replicated_visits(layout)
+        departures = (at_visits if replicated else between_visits)(layout, terms)
+        blocks.append(departures)
+        if departures.count:
+            finer = "a mean at each visit" if replicated else "a finer curve that all samples share"
+            description += f", tested with {finer}"
+    model = model_of_terms(layout, blocks, basis.kind, description)
     # Through a few uneven visits a spline can swing far out where nothing was measured, so its
     # values at the visits are joined by straight lines.
     joined = basis.kind == "spline" and len(layout.visits) <= MOST_JOINED_VISITS
-    return replace(model, smooth=not joined, notes=(*notes, *model.notes), terms=terms)
+    return replace(
+        model,
+        smooth=not joined,
+        notes=(*notes, *model.notes),
+        terms=terms,
+        departures=sum(len(block.names) for block in blocks[1:]),
+    )
 
 
 def _check_sharing(layout: Layout) -> None:

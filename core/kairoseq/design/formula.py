@@ -16,7 +16,6 @@ from kairoseq.design.formula_variables import AS_LABELS, Coding, coding_of
 from kairoseq.design.means import MeanModel
 from kairoseq.design.terms import cell_numbers
 from kairoseq.design.time_model import choose_time_model
-from kairoseq.layout.build import categorical_columns
 from kairoseq.layout.covariates import typed_column
 from kairoseq.layout.limits import check_coefficient_count
 from kairoseq.layout.model import Layout
@@ -29,7 +28,7 @@ def formula_model(dataset: Dataset, layout: Layout, settings: RunSettings) -> Me
     known = list(dict.fromkeys(filter(None, (*sheet.columns, group_column))))
     parsed = parse_formula(settings.formula or "", known, also=list(layout.covariates.columns))
     parsed, notes = _with_time_settled(parsed, layout, settings)
-    labelled = categorical_columns(dataset, settings)
+    labelled = set(layout.labelled)
     labelled |= {v.column for v in parsed.variables if v.calls and v.calls[0][0] in AS_LABELS}
     covariates = pd.DataFrame(
         {

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Protocol
 
 import numpy as np
 import pandas as pd
@@ -18,6 +18,14 @@ from kairoseq.questions import TimeModel
 CURVE_POINTS = 50
 
 
+class Columns(Protocol):
+    @property
+    def names(self) -> tuple[str, ...]: ...
+
+    def rows(self, membership: Mask, times: Floats) -> Floats:
+        """For samples of these groups at these times. One row of `membership` may serve all."""
+
+
 @dataclass(frozen=True)
 class MeanModel:
     matrix: Floats  # samples × columns, some of which may be redundant
@@ -30,11 +38,13 @@ class MeanModel:
     covariates: pd.DataFrame
     effects: dict[tuple[str, ...], Floats] = field(default_factory=dict)  # for contrasts to name
     notes: tuple[str, ...] = ()
-    terms: Terms[NestedBasis] | None = None  # of `profiles`: the first columns
+    own_means: Floats = field(default_factory=lambda: np.empty(0))  # a curve's planned visits
+    terms: Terms[NestedBasis] | None = None  # as in `Design`
+    departures: int = 0
 
 
 def model_of_terms(
-    layout: Layout, blocks: Sequence[Terms[Any]], kind: TimeModel, description: str
+    layout: Layout, blocks: Sequence[Columns], kind: TimeModel, description: str
 ) -> MeanModel:
     """The columns of `blocks`, and then the covariates'."""
     covariates = covariate_columns(layout.covariates)

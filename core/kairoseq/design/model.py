@@ -38,10 +38,22 @@ class Design:
     grid_matrix: Floats  # rows of `grid` × coefficients, covariates at their average
     summary: DesignSummary
     notes: tuple[str, ...] = ()  # for the user, the layout's included
-    terms: Terms[NestedBasis] | None = None  # of `profiles`: the first columns of `matrix`
+    # Of `profiles`: the first columns of `matrix` are the curves' terms. The next `departures`
+    # hold what the curves cannot follow; they serve the tests, and are in no gene's chosen curve.
+    terms: Terms[NestedBasis] | None = None
+    departures: int = 0
 
     @property
     def free(self) -> Mask:
         """The columns that a gene's model may leave out: not the intercept, nor covariates."""
         columns = np.arange(len(self.coefficients))
-        return (columns > 0) & (columns < len(self.terms or ()))
+        return (columns > 0) & (columns < len(self.terms or ()) + self.departures)
+
+    @property
+    def departing(self) -> Mask:
+        return self.free & (np.arange(len(self.coefficients)) >= len(self.terms or ()))
+
+    @property
+    def misfit(self) -> Floats:
+        """The L which says that the curves fit. It has no rows without departures."""
+        return np.eye(len(self.coefficients))[self.departing]

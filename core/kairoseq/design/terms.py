@@ -51,6 +51,13 @@ class Terms(Generic[AnyBasis]):
         return cls(basis, np.array(order), np.array(members), tuple(names))
 
     @classmethod
+    def common(cls, layout: Layout, basis: AnyBasis) -> Self:
+        """One copy of `basis` for all groups."""
+        names = tuple(f"all:{label}" for label in basis.names(layout.names.time or "time"))
+        everyone = np.ones((len(names), len(layout.group_labels)), dtype=bool)
+        return cls(basis, np.arange(len(names)), everyone, names)
+
+    @classmethod
     def differences(cls, layout: Layout, basis: AnyBasis) -> Self:
         """The reference's curve, and each other group's difference from it, intercept first.
 

@@ -4,14 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from kairoseq.arrays import Floats
-from kairoseq.design.basis import (
-    SplineBasis,
-    VisitBasis,
-    curve_in_words,
-    spline_basis,
-    spline_knots,
-)
+from kairoseq.arrays import Floats, Ints, Mask
+from kairoseq.design.basis import SplineBasis, VisitBasis, curve_in_words, spline_knots
 from kairoseq.design.estimability import rank
 from kairoseq.design.means import MeanModel, each_group, model_of_terms
 from kairoseq.design.terms import Terms, cell_numbers
@@ -19,53 +13,82 @@ from kairoseq.errors import InputError
 from kairoseq.layout.covariates import covariate_columns
 from kairoseq.layout.limits import MOST_COEFFICIENTS, check_coefficient_count
 from kairoseq.layout.model import Layout
+from kairoseq.layout.visits import spoken_visit
 from kairoseq.settings import RunSettings
+from kairoseq.words import in_words
 
-MOST_FACTOR_VISITS = 40
+MOST_FACTOR_VISITS = 60  # fitting time grows with their cube
+STATED_TIMES = 5  # at which a curve's ready-made contrasts are made
+_MOST_COMMON_DF = 18
+_TIMES_PER_COMMON_DF = 3
 
 
 def standard_model(layout: Layout, settings: RunSettings) -> MeanModel:
     df = choose_time_model(layout, settings)
     if df is None:
         return _factor_model(layout)
-    model = _spline_model(layout, df)
-    notes = []
+    own, common = np.zeros(len(layout.visits), dtype=bool), None
+    if settings.time_model == "auto":
+        own = visits_with_own_means(layout)
+        df = _affordable_df(layout, settings.spline_df, own)
+    basis = _spline(layout, df, own)
+    terms = [Terms.per_group(layout, basis, cell_numbers(layout)[:, :1])]
+    check_coefficient_count(len(terms[0]), "Lower --spline-df, or use fewer groups.")
+    description, notes = each_group(layout, curve_in_words("spline", df)), []
     if settings.time_model == "auto":
         notes.append(
-            f"Time is modelled as a smooth curve, because the {len(layout.visits)} times are too "
-            "many, too irregular or too thinly replicated for a mean at each. Set "
-            "--time-model=factor for one anyway, or --spline-df for a more flexible curve."
+            f"Time is modelled as a curve, because the {len(layout.visits)} times are too "
+            "irregular, too thinly replicated or too many for a mean at each."
         )
+        common = common_curve(layout, df, own, len(terms[0]))
+    if common and len(common.knots) > len(basis.knots):
+        finer = np.flatnonzero(~np.isclose(common.columns[:, None], basis.columns).any(axis=1))
+        terms.append(Terms.common(layout, common).only(finer))
+        description = f"{curve_in_words('spline', len(common.knots) - 1)} in {layout.names.time}"
+        if len(layout.groups) > 1:
+            description += f", from which each group differs by {curve_in_words('spline', df)}"
+    if own.any():
+        visits = (
+            spoken_visit(visit, layout.names.time) for visit in np.compress(own, layout.visits)
+        )
+        description += f", with separate means at {in_words(visits)}"
     if df < settings.spline_df:
         notes.append(
             f"The samples and their times allow the curve {df} of the {settings.spline_df} "
             "degrees of freedom asked for."
         )
-    return replace(model, notes=(*notes, *model.notes))
+    model = model_of_terms(layout, terms, "spline", description)
+    return replace(model, notes=(*notes, *model.notes), own_means=layout.visit_times[own])
 
 
 def choose_time_model(layout: Layout, settings: RunSettings) -> int | None:
     """The spline's degrees of freedom, or None where time is a factor."""
-    if settings.time_model == "factor":
-        return None
+    obstacle, nowhere = _spline_obstacle(layout), np.zeros(len(layout.visits), dtype=bool)
     if settings.time_model == "spline":
-        if obstacle := _spline_obstacle(layout):
+        if obstacle:
             raise InputError(f"A spline cannot be fitted: {obstacle}", source="design")
-        return _affordable_df(layout, settings.spline_df)
-    if _spline_obstacle(layout):
+        return _affordable_df(layout, settings.spline_df, nowhere)
+    few = len(layout.visits) <= settings.spline_df + 1 and _spare_samples(layout) > 0
+    if settings.time_model == "factor" or obstacle or few or replicated_visits(layout):
         return None
-    observed = layout.observed
-    spare = len(layout.visit) - len(np.unique(cell_numbers(layout)[observed]))
-    replicated = spare >= max(1, len(layout.visit) / 4)
-    comparable = len(observed) == 1 or np.sum(observed.sum(axis=0) > 1) > 1
-    few = len(layout.visits) <= settings.spline_df + 1
-    shared = layout.shared_schedule and len(layout.visits) <= 12
-    if (few and spare > 0) or (shared and replicated and comparable):
-        return None
-    df = _affordable_df(layout, settings.spline_df)
+    df = _affordable_df(layout, settings.spline_df, nowhere)
     # A sparsely sampled group would force a stiff curve on all the others.
-    stiff = df < min(settings.spline_df, 3) and len(layout.visits) <= MOST_FACTOR_VISITS
-    return None if stiff and replicated else df
+    return None if df < min(settings.spline_df, 3) and _affords_means(layout) else df
+
+
+def replicated_visits(layout: Layout) -> bool:
+    """Whether the samples fall on visits that can each be given a mean."""
+    return layout.shared_schedule and _affords_means(layout)
+
+
+def _spare_samples(layout: Layout) -> int:
+    return len(layout.visit) - len(np.unique(cell_numbers(layout)[layout.observed]))
+
+
+def _affords_means(layout: Layout) -> bool:
+    spare, samples = _spare_samples(layout), len(layout.visit)
+    small = len(layout.visits) <= MOST_FACTOR_VISITS and samples - spare <= MOST_COEFFICIENTS
+    return small and spare >= max(1, samples / 4)
 
 
 def common_times(layout: Layout) -> Floats:
@@ -73,6 +96,49 @@ def common_times(layout: Layout) -> Floats:
     spans = [layout.visit_times[seen] for seen in layout.observed]
     start, end = max(span[0] for span in spans), min(span[-1] for span in spans)
     return layout.visit_times[(layout.visit_times >= start) & (layout.visit_times <= end)]
+
+
+def evenly_among(count: int, most: int) -> Ints:
+    return np.unique(np.linspace(0, count - 1, most).round().astype(int))
+
+
+def visits_with_own_means(layout: Layout) -> Mask:
+    """The planned visits among irregular times, such as a baseline, which no curve should bend."""
+    pairs = np.unique(np.column_stack([layout.visit, layout.subject]), axis=0)
+    subjects = np.bincount(pairs[:, 0])
+    samples = np.array([np.bincount(layout.visit, members) for members in layout.membership.T])
+    replicated = (samples >= 2).all(axis=0) & (subjects >= 2)
+    if layout.shared_schedule:  # too many for a mean at each: those of the ready-made contrasts
+        planned = np.zeros_like(replicated)
+        if replicated.any():
+            planned[np.flatnonzero(replicated)[evenly_among(replicated.sum(), STATED_TIMES)]] = True
+    else:
+        planned = subjects > (layout.subject[-1] + 1) / 2
+        planned[0] |= subjects[0] >= 3 * np.median(subjects)
+    first = np.arange(len(planned)) == 0
+    for own in (planned & replicated, planned & replicated & first):
+        if own.sum() <= MOST_FACTOR_VISITS and _pinned(layout, 1, own):
+            return own
+    return np.zeros_like(first)
+
+
+def common_curve(layout: Layout, df: int, own: Mask, columns: int) -> SplineBasis:
+    """The finest spline that contains one of `df`, and leaves half the samples for the noise.
+
+    All groups share it, so that what their own curves cannot follow is no difference between them.
+    """
+    times = layout.visit_times[~own]
+    spare = len(layout.visit) // 2 - columns - len(covariate_columns(layout.covariates).names)
+    most = min(_MOST_COMMON_DF, len(times) // _TIMES_PER_COMMON_DF, df + spare)
+    for finer in range(most // df * df, df, -df):
+        basis = _spline(layout, finer, own)
+        if np.linalg.cond(basis.at(layout.visit_times)) < 1e3:
+            return basis
+    return _spline(layout, df, own)
+
+
+def _spline(layout: Layout, df: int, own: Mask) -> SplineBasis:
+    return SplineBasis(spline_knots(layout.visit_times[~own], df), layout.visit_times, own)
 
 
 def _spline_obstacle(layout: Layout) -> str | None:
@@ -87,36 +153,39 @@ def _spline_obstacle(layout: Layout) -> str | None:
     return None
 
 
-def _affordable_df(layout: Layout, wanted: int) -> int:
+def _affordable_df(layout: Layout, wanted: int, own: Mask) -> int:
     """The most flexible spline, up to `wanted`, that every group's times pin down."""
-    covariates = len(covariate_columns(layout.covariates).names)
-    for df in range(min(wanted, len(layout.visits) - 1), 1, -1):
-        basis = spline_basis(layout.visit_times, spline_knots(layout.visit_times, df))
-        pinned = all(
-            seen.sum() > df and rank(basis[seen]) > df and np.linalg.cond(basis[seen]) < 1e3
-            for seen in layout.observed
-        )
-        columns = len(np.unique(cell_numbers(layout)[:, 0])) + len(layout.observed) * df
-        if pinned and len(layout.visit) - columns - covariates >= 2:
-            return df
-    return 1
+    return next((df for df in range(wanted, 1, -1) if _pinned(layout, df, own)), 1)
 
 
-def _factor_model(layout: Layout) -> MeanModel:
+def _pinned(layout: Layout, df: int, own: Mask) -> bool:
+    if (layout.observed & ~own).sum(axis=1).min() <= df:
+        return False
+    basis = _spline(layout, df, own)
+    means = len(Terms.per_group(layout, basis, cell_numbers(layout)[:, :1]))
+    spare = len(layout.visit) - means - len(covariate_columns(layout.covariates).names)
+    seen = (basis.at(layout.visit_times[visits]) for visits in layout.observed)
+    return spare >= 2 and all(rank(at) == at.shape[1] and np.linalg.cond(at) < 1e3 for at in seen)
+
+
+def cell_means(layout: Layout) -> Terms[VisitBasis]:
     remedy = "Use --time-model=spline, or fewer groups or visits."
     cells = cell_numbers(layout)
     check_coefficient_count(len(np.unique(cells[layout.observed])), remedy)
     if cells.size > 10 * MOST_COEFFICIENTS:
         check_coefficient_count(cells.size, remedy)
-    terms = Terms.per_group(layout, VisitBasis(layout.visit_times, layout.visits), cells)
-    each = " and ".join(np.compress(np.array(cells.shape) > 1, ["group", "visit"]))
-    return model_of_terms(layout, [terms], "factor", f"a mean for each {each}")
+    return Terms.per_group(layout, VisitBasis(layout.visit_times, layout.visits), cells)
 
 
-def _spline_model(layout: Layout, df: int) -> MeanModel:
-    basis = SplineBasis(spline_knots(layout.visit_times, df))
-    terms = Terms.per_group(layout, basis, cell_numbers(layout)[:, :1])
-    check_coefficient_count(len(terms), "Lower --spline-df, or use fewer groups.")
-    return model_of_terms(
-        layout, [terms], "spline", each_group(layout, curve_in_words("spline", df))
-    )
+def _factor_model(layout: Layout) -> MeanModel:
+    each = " and ".join(np.compress(np.array(layout.observed.shape) > 1, ["group", "visit"]))
+    model = model_of_terms(layout, [cell_means(layout)], "factor", f"a mean for each {each}")
+    apart = len(layout.groups) > 1 and np.sum(layout.observed.sum(axis=0) > 1) < 2
+    if apart and not _spline_obstacle(layout):
+        note = (
+            "The groups were sampled at different times, so a brief response that they share "
+            "would look like a difference between them. If all responses are gradual, "
+            "--time-model=spline compares the groups through curves."
+        )
+        return replace(model, notes=(note, *model.notes))
+    return model

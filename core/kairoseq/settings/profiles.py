@@ -70,9 +70,14 @@ class ProfileSettings(MethodSettings):
 
     def inapplicable(self) -> Iterator[tuple[str, str]]:
         yield from super().inapplicable()
+        yield (
+            "trait",
+            "profiles tests no trait. Use kairoseq run, or adjust for it with --covariate.",
+        )
         if self.method == "masigpro":
             remedy = "Leave it out, or use the default method."
             yield "subject", f"masigpro takes repeated samples as independent. {remedy}"
+            yield "nested_in", f"masigpro takes all samples as independent. {remedy}"
             yield "covariate", f"masigpro has no covariates. {remedy}"
             yield "categorical", f"masigpro has no covariates. {remedy}"
             yield "bootstraps", f"masigpro has no bootstrap. {remedy}"

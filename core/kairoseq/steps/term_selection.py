@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from kairoseq.arrays import Ints
+from kairoseq.arrays import Ints, Mask
 from kairoseq.design.model import Design
 from kairoseq.engines.fit import Fit
 from kairoseq.results import Curves, Results
 from kairoseq.settings import ProfileSettings
+from kairoseq.stats.fdr import adjust
 from kairoseq.steps.profile_tables import Selection, profile_tables
 from kairoseq.steps.step import Analysis, Section
 from kairoseq.steps.stepwise import select_terms
@@ -25,8 +26,14 @@ def term_selection(analysis: Analysis, results: Results) -> Section:
     screened = np.flatnonzero(np.isin(fit.assay.rows, results.significant_rows("profile")))
     with analysis.progress.stage("Selecting terms") as stage:
         fit.heartbeat = stage.heartbeat
-        selection = _select(fit, screened, settings)
-        mean, margin = fit.means(selection.fits.coefficients, selection.fits.margin)
+        misfits = _misfits(fit, screened, settings)
+        selection = _select(fit, screened, _barred(fit, screened, misfits, results), settings)
+        coefficients, margin = selection.fits.coefficients, selection.fits.margin
+        if misfits.any():
+            whole = np.isin(np.arange(len(margin)), screened[misfits])[:, None]
+            coefficients = np.where(whole, fit.coefficients, coefficients)
+            margin = np.where(whole, fit.margins(design.grid_matrix), margin)
+        mean, margin = fit.means(coefficients, margin)
     return Section(
         methods=_methods(settings, results.units.feature),
         tables=profile_tables(selection, analysis.dataset.genes, results, design, settings),
@@ -37,12 +44,33 @@ def term_selection(analysis: Analysis, results: Results) -> Section:
             "terms": list(design.coefficients[: len(design.terms)]),
             "screened": len(screened),
             "selected": int(selection.selected.sum()),
+            "beyond_the_curve": int(misfits.sum()),
         },
         notes=tuple(_notes(selection, design, settings)),
     )
 
 
-def _select(fit: Fit, genes: Ints, settings: ProfileSettings) -> Selection:
+def _misfits(fit: Fit, genes: Ints, settings: ProfileSettings) -> Mask:
+    """Which of these genes no curve follows. They are drawn and clustered by the whole model."""
+    if not (fit.design.departures and len(genes)):
+        return np.zeros(len(genes), dtype=bool)
+    return adjust(fit.test(fit.design.misfit).p_value[genes], "bh") <= settings.fdr
+
+
+def _barred(fit: Fit, genes: Ints, misfits: Mask, results: Results) -> Mask:
+    """Genes × columns that no curve may have: a misfit must not pass for a group's difference."""
+    design = fit.design
+    assert design.terms
+    barred = np.tile(design.departing, (len(genes), 1))
+    for test in design.tests:
+        if test.question.kind == "group":
+            differs = np.isin(fit.assay.rows[genes], results.significant_rows(test.question.name))
+            own = design.terms.group == design.layout.groups.index(test.question.group)
+            barred[:, : len(own)] |= np.outer(misfits & ~differs, own)
+    return barred
+
+
+def _select(fit: Fit, genes: Ints, barred: Mask, settings: ProfileSettings) -> Selection:
     design, hierarchical = fit.design, settings.method == "moderated"
     assert design.terms
     width, terms = len(design.free), len(design.terms)
@@ -52,14 +80,14 @@ def _select(fit: Fit, genes: Ints, settings: ProfileSettings) -> Selection:
         requires[:terms, :terms] = design.terms.requirements()
     # The published backward search keeps inestimable terms, which a drop may make estimable.
     keep_all = not hierarchical and settings.step == "backward"
-    free = design.free & (keep_all | ~np.isnan(fit.coefficients[genes]))
+    free = design.free & ~barred & (keep_all | ~np.isnan(fit.coefficients[genes]))
     included = select_terms(fit.term_p, genes, ~design.free, free, requires, settings.step, alpha)
     if hierarchical:
         # Screening has already rejected the flat model, even if no single term stands out.
         flat = ~(included & free).any(axis=1)
         included[flat] |= free[flat]
 
-    everywhere = np.ones(fit.coefficients.shape, dtype=bool)
+    everywhere = np.tile(~design.departing, (len(fit.coefficients), 1))
     everywhere[genes] = included
     # Our intercept is a level of expression, which no one doubts.
     reported = design.free if hierarchical else np.ones(width, dtype=bool)
