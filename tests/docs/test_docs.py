@@ -38,13 +38,18 @@ def test_every_command_and_public_name_is_in_the_reference():
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs bash")
-def test_the_command_line_tutorial(tmp_path):
-    name = "docs/tutorial-command-line.md"
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    command = ["bash", "-euo", "pipefail", "-c", code(name, "sh")]
-    subprocess.run(command, cwd=tmp_path, env=os.environ | {"PATH": path}, check=True)
-    mentioned = re.findall(r"`(\w+/[\w./]+)`", page(name))
-    assert len(mentioned) > 5
+@pytest.mark.parametrize("topic", ["command-line", "tissues", "proteins"])
+def test_a_tutorial_runs_and_writes_what_it_says(topic, tmp_path, monkeypatch):
+    text, names = page(f"docs/tutorial-{topic}.md"), {}
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    for language, block in re.findall(r"```(sh|python)\n(.*?)```", text, re.DOTALL):
+        if language == "sh":
+            subprocess.run(["bash", "-euo", "pipefail", "-c", block], check=True)
+        else:
+            exec(block, names)
+    mentioned = re.findall(r"`(\w+/[\w./]+)`", text)
+    assert mentioned
     assert [file for file in mentioned if not (tmp_path / file).exists()] == []
 
 

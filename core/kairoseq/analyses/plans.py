@@ -7,10 +7,12 @@ from kairoseq.steps.hypotheses import hypotheses
 from kairoseq.steps.shrinkage import shrinkage
 from kairoseq.steps.step import Step
 from kairoseq.steps.term_selection import term_selection
+from kairoseq.steps.unanswered import unanswered
 
 PLANS: dict[str, tuple[Step, ...]] = {
     "run": (
         hypotheses,
+        unanswered,
         shrinkage,
         fitted_means,
         clusters,
@@ -18,6 +20,7 @@ PLANS: dict[str, tuple[Step, ...]] = {
     ),
     "profiles": (
         hypotheses,
+        unanswered,
         term_selection,
         clusters,
         gene_sets,

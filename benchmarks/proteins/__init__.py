@@ -1,0 +1,1 @@
+"""Values that came normalised, beside limma with duplicateCorrelation."""

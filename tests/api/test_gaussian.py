@@ -1,0 +1,37 @@
+"""Values that came normalised, with gaps."""
+
+import numpy as np
+import pytest
+
+import kairoseq
+from kairoseq.report.methods import methods_text
+
+OPTIONS = {"subject": "subject", "time": "time", "group": "group", "family": "gaussian"}
+
+
+@pytest.fixture(scope="module")
+def panel():
+    study = kairoseq.simulate(genes=60, subjects=5, times="0,2,6", covariates=0, depth=3000)
+    values, sheet = np.log2(study.counts + 0.5), study.samples.set_index("sample", drop=False)
+    values.loc[values.index[0], (sheet["group"] == "treated") & (sheet["time"] == 6)] = np.nan
+    values.iloc[1, 3:] = np.nan
+    return values, study.samples
+
+
+def test_a_feature_says_which_questions_it_cannot_answer(panel, tmp_path):
+    result = kairoseq.load(kairoseq.run(*panel, **OPTIONS).save(tmp_path))
+    rows = {name: table.loc[0] for name, table in result.contrasts.items()}
+    lost = {name for name, row in rows.items() if row["status"] != "ok"}
+    assert lost == {name for name in rows if "time6" in name and "treated" in name}
+    assert all(np.isnan(row["P.Value"]) == (name in lost) for name, row in rows.items())
+    assert all(result.contrasts[name].index[-1] == 0 for name in lost)
+    assert result.fits["status"][1] == "too few observed values"
+    assert result.normalised.loc[0].isna().sum() == panel[0].iloc[0].isna().sum()
+
+
+@pytest.mark.parametrize("analysis", [kairoseq.run, kairoseq.profiles])
+def test_the_words_follow_the_data(panel, analysis):
+    result = analysis(*panel, **OPTIONS)
+    words = " ".join([methods_text(result), *result.summary()["question"], *result.warnings])
+    unfit = {"gene", "genes", "gene's", "cpm", "counts", "expression", "voom"}
+    assert not unfit & set(words.lower().replace(",", " ").replace(".", " ").split())
