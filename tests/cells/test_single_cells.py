@@ -1,3 +1,6 @@
+import re
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -81,3 +84,13 @@ def test_interferon_in_real_monocytes(shared):
         table.nlargest(12, "logFC").query("`adj.P.Val` < 1e-5")["gene_id"]
     )
     assert parts["NK"].settings.subject_ids == "shared"  # too few NK cells to tell by themselves
+
+
+def test_the_tutorial(tmp_path, monkeypatch):
+    page = (Path(__file__).parents[2] / "docs/single-cells.md").read_text(encoding="utf-8")
+    monkeypatch.chdir(tmp_path)
+    exec(page.partition("```python")[2].partition("```")[0], names := {})
+    assert set(map(str, range(20))) <= set(
+        names["parts"]["monocyte"].significant("time")["gene_id"]
+    )
+    assert all(Path(path).exists() for path in re.findall(r"`(results/.*?)`", page))

@@ -162,3 +162,13 @@ def test_real_runs(shared):
     for roles in ({"subject": "subject"}, {}):
         data = dataset(counts, sheet.drop(columns="biosample"), time="time", **roles)
         assert np.array_equal(data.counts, sums)
+
+
+def test_two_tables_of_the_same_samples_are_runs_unless_they_are_copies(tmp_path):
+    sheet, means = libraries()
+    first, second = sequenced(means), sequenced(means, 1)
+    write(tmp_path / "a", first.to_csv())
+    write(tmp_path / "b", second.to_csv())
+    assert np.array_equal(dataset(tmp_path, sheet, **ROLES).counts, first + second)
+    write(tmp_path / "b", (first * 1.01).round(2).to_csv())
+    assert "'P0t0 in a', 'P0t0 in b'" in refused(dataset, tmp_path, sheet, **ROLES)

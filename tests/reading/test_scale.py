@@ -92,6 +92,12 @@ def test_the_gaussian_family_takes_logarithms_and_nothing_else(seed):
         assert remedy in refused(dataset, frame(values), SHEET, values_are_counts=False)
 
 
+def test_rounded_tpm_of_expressed_genes_only():
+    tpm = np.hstack([scales(0)["TPM"], scales(0)["TPM"][:, ::-1] * 0.999]).round()
+    counts = pd.DataFrame(tpm[tpm.mean(axis=1) > 10]).add_prefix("s").rename("g{}".format)
+    assert "rounded" in refused(dataset, counts, pd.DataFrame({"sample": counts.columns}))
+
+
 def test_a_fault_in_every_column_is_told_once():
     values = scales(0)["counts"]
     values[5] = np.nan

@@ -28,4 +28,4 @@ def series_samples(rows: Sequence[Sequence[str]]) -> pd.DataFrame | None:
             while field in columns:
                 field += "_"
             columns[field] = [*cells, *[""] * (samples - len(cells))]
-    return pd.DataFrame(columns)
+    return pd.DataFrame(columns) if columns else None

@@ -113,6 +113,8 @@ def _numbers_rows(name: str, cells: Sequence[str], next_ids: str) -> bool:
 
 def _measures(cells: Sequence[str], beside: Sequence[str], id_columns: Sequence[int]) -> bool:
     """Whether a first column of numbers is a sample. Numeric ids owe nothing to expression."""
+    if not any(cells):
+        return False
     if len(cells) < _FEWEST_ROWS:
         return any(place > 1 for place in id_columns)
     pairs = [(a, b) for a, b in zip(cells, beside, strict=False) if a.isdecimal() and is_number(b)]

@@ -46,7 +46,7 @@ def find_id_columns(
 
     key = max(hits, key=rank, default=None)
     named = given or next(filter(names_samples, table.columns), None)
-    first = table.columns[0]
+    first = max(table.columns, key=lambda name: (not names_rows(name), table[name].nunique()))
     if key is None or not any(hits[key]) or (key != named and not table[key].is_unique):
         # The counts may have a column for each run, named by its sample and something more.
         runs = [index.extending(cell) for cell in set(table[named or first])]

@@ -47,9 +47,9 @@ def _series_matrix(lines: Iterator[Line]) -> Table:
     above = list(takewhile(lambda line: "!series_matrix_table_begin" not in line[1], lines))
     separator = _separator([text for _, text in above if "!Sample_" in text] or [""])
     lines = (line for line in lines if "!series_matrix_table_end" not in line[1])
-    first = list(islice(lines, HEAD))
+    first = list(islice(lines, HEAD)) or [(0, "ID_REF")]
     preamble, head = ([split(text, separator) for _, text in part] for part in (above, first))
-    return Table(separator, preamble, head or [["ID_REF"]], chain(first, lines))
+    return Table(separator, preamble, head, chain(first, lines))
 
 
 def split(line: str, separator: str) -> list[str]:

@@ -11,7 +11,7 @@ import pandas as pd
 from kairoseq.arrays import Floats, Mask
 from kairoseq.errors import InputError, listing
 from kairoseq.reading import limits
-from kairoseq.reading.cells import is_missing, is_number
+from kairoseq.reading.cells import header_key, is_missing, is_number
 from kairoseq.reading.count_table import CountColumn, CountTable
 from kairoseq.reading.geo import series_samples
 from kairoseq.reading.header import (
@@ -31,7 +31,7 @@ from kairoseq.reading.values import MatrixParser, describe_faults
 
 MATRIX, STAR = "count matrix", "STAR gene counts"
 STRANDS = ("unstranded", "forward", "reverse")
-_GDC_STRANDS = ("unstranded", "stranded_first", "stranded_second")
+_GDC_STRANDS = ("unstranded", "strandedfirst", "strandedsecond")
 _STAR_ROWS = frozenset(["N_unmapped", "N_multimapping", "N_noFeature", "N_ambiguous"])
 _HTSEQ_ROWS = frozenset(
     prefix + name
@@ -96,8 +96,11 @@ def read_matrix(
         problems += once(p for column in columns for p in column.problems + column.count_problems)
         raise InputError(*problems, source="counts")
     kind = MATRIX
-    if tuple(value_names) == STRANDS or tuple(value_names[:3]) == _GDC_STRANDS:
-        kind, values, columns = STAR, values[:, :3], columns[:3]
+    keys = [header_key(name) for name in value_names]
+    for strands in (STRANDS, _GDC_STRANDS):
+        if set(strands) <= set(keys):
+            places = [keys.index(name) for name in strands]
+            kind, values, columns = STAR, values[:, places], tuple(columns[n] for n in places)
     described = series_samples(table.preamble)
     if gct.sample_rows:
         cells = [split(text, table.separator) + [""] * len(names) for _, text in above]

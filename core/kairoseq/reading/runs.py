@@ -12,10 +12,11 @@ from kairoseq.arrays import Ints
 from kairoseq.dataset import Columns, Dataset
 from kairoseq.errors import Choice, InputError, listing
 from kairoseq.reading.cells import NUMBER, as_text
+from kairoseq.reading.count_table import CountColumn
 from kairoseq.reading.counting_noise import LOOSE, CountingNoise
 from kairoseq.reading.name_index import LANE
 from kairoseq.reading.names import stems
-from kairoseq.reading.refusal import refusal
+from kairoseq.reading.refusal import lowered, refusal
 from kairoseq.reading.sheet import Sheet
 from kairoseq.reading.variables import place
 
@@ -75,7 +76,7 @@ class Runs:
 
     study: Dataset
     ids: str
-    names: Sequence[str]  # of the count columns
+    columns: Sequence[CountColumn]
     source: str  # of the sheet
 
     @cached_property
@@ -102,7 +103,7 @@ class Runs:
         problems = []
         for members in sets:
             excess = self._noise.largest_excess(members) if comparable else np.nan
-            names = [self.names[number] for number in members]
+            names = self._names(members)
             rows = self.study.samples[self.ids].iloc[members]
             stated = rows.index.is_unique or all(LANE.search(stems(name)[-1]) for name in names)
             if np.isnan(excess):
@@ -126,6 +127,12 @@ class Runs:
                 ],
                 "samples",
             )
+
+    def _names(self, members: list[int]) -> list[str]:
+        columns = [self.columns[number] for number in members]
+        if len({column.name for column in columns}) == len(columns):
+            return [column.name for column in columns]
+        return [f"{column.name} in {lowered(column.source)}" for column in columns]
 
     def _alike(self) -> tuple[Sets, list[str]]:
         table, columns = self.study.samples, self.study.columns
@@ -206,7 +213,7 @@ class Runs:
         notes = [
             f"Added up {sum(map(len, several)):,} count columns that {why}, as the runs of "
             f"{len(several):,} of the samples, such as "
-            f"{listing((self.names[number] for number in several[0]), 4)}. --sum-runs-by sets this."
+            f"{listing(self._names(several[0]), 4)}. --sum-runs-by sets this."
         ]
         covariates = study.columns.covariates
         if gone := [n for n in covariates if table[n].nunique() == 1 < study.samples[n].nunique()]:

@@ -134,9 +134,10 @@ def _lengths(probe: Floats, totals: Floats, fractional: bool) -> bool:
 def _rounded_scale(values: Floats, probe: Floats, totals: Floats) -> str | None:
     # Rounding loses less than one a gene, and gains little. Reads cut to a million lose nothing.
     short = 1e6 - totals
-    within = (short > -np.sqrt(len(values))) & (short < len(values))
+    most = max(len(values), 1e5 * (len(totals) >= 8))  # filtering genes takes more, from all alike
+    within = (short > -np.sqrt(len(values))) & (short < most)
     if len(values) >= _FEWEST_VALUES and len(totals) > 2 and within.all() and short.any():
-        return "TPM or CPM that were rounded, since each sample adds up to a million"
+        return "TPM or CPM that were rounded, since each sample adds up to about a million"
     means, freedom = probe.mean(axis=1), len(totals) - 1
     few = (means > 1.5) & (means < 10)
     if few.sum() >= _FEWEST_VALUES and freedom > 1:

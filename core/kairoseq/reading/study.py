@@ -95,7 +95,7 @@ def join(
         values = _select(scaled, np.searchsorted(ordered, used).tolist())
 
     study = _with_each_run(counts, rows, tidied, values)
-    runs = Runs(study, rows.ids, names, sheet.source)
+    runs = Runs(study, rows.ids, [counts.columns[number] for number in used], sheet.source)
     study = runs.added_up(runs_by, by_evidence=are_reads and not counts.summed)
     if not counts.summed and runs_by != rows.ids:
         check_repeats(study, rows.ids, counts.source)

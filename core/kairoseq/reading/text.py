@@ -11,7 +11,7 @@ from kairoseq.errors import InputError, Source
 from kairoseq.reading import limits
 
 _GZIP, _ZIP, _OLD_EXCEL, HDF5 = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x89HDF"
-_CHUNK = 1 << 21
+_FIRST_CHUNK, _CHUNK = 1 << 16, 1 << 21  # small at first, for callers that want only the head
 
 
 class InputFile:
@@ -60,7 +60,7 @@ class InputFile:
         opener: Any = gzip.open if self.magic.startswith(_GZIP) else open
         unfinished, size = "", 0
         with opener(self.path, "rt", encoding="utf-8-sig") as stream:
-            while chunk := stream.read(_CHUNK):
+            while chunk := stream.read(min(_CHUNK, _FIRST_CHUNK + size)):
                 size += len(chunk)
                 if "\0" in chunk:
                     raise self.error("is not a text table, or is damaged. Save it as CSV or TSV.")
