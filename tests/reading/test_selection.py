@@ -87,6 +87,7 @@ def test_a_part_is_a_subset(tmp_path):
     for value, part in found.items():
         alone = dataset(*paths, exclude="s4", subset=subset_of("tissue", value))
         assert part.samples.equals(alone.samples)
+        assert part.notes == alone.notes[1:]
         assert np.array_equal(part.counts, alone.counts)
 
 

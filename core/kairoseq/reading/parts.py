@@ -1,5 +1,7 @@
 """One study for each value of a column, from one reading of the input."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from kairoseq.dataset import Dataset
@@ -12,7 +14,7 @@ from kairoseq.reading.limits import check_parts
 from kairoseq.reading.pseudobulk import CellTypes
 from kairoseq.reading.refusal import refusal
 from kairoseq.reading.rows import choose_rows
-from kairoseq.reading.selection import level_codes, subset_of
+from kairoseq.reading.selection import level_codes, subset_note, subset_of
 from kairoseq.reading.sheet import Sheet, SheetInput, read_sheet
 from kairoseq.reading.study import join, read_inputs
 from kairoseq.reading.variables import label_problems, place
@@ -56,8 +58,12 @@ def read_parts(
     check_parts(name, len(values))
     parts = Parts()
     for value in values:
-        own = settings.model_copy(update={"subset": (*settings.subset, subset_of(name, value))})
-        parts[value] = _outcome(table, sheet, own, values_are_counts)
+        subset = subset_of(name, value)
+        own = settings.model_copy(update={"subset": (*settings.subset, subset)})
+        parts[value] = part = _outcome(table, sheet, own, values_are_counts)
+        if isinstance(part, Dataset):
+            notes = tuple(note for note in part.notes if note != subset_note(subset))
+            parts[value] = replace(part, notes=notes)
     return parts
 
 

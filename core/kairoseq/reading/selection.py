@@ -24,6 +24,10 @@ def subset_of(column: str, *values: str) -> str:
     return f"{column}={text.getvalue()}"
 
 
+def subset_note(typed: str) -> str:
+    return f"Kept only the samples with {typed}, as asked."
+
+
 def level_codes(cells: pd.Series) -> tuple[Ints, list[str]]:
     """Each row's level, or -1, and the levels as they first appear, in their usual spelling."""
     codes, distinct = pd.factorize(cells)
@@ -42,12 +46,8 @@ def select_rows(sheet: Sheet, settings: StudySettings, ids: str) -> tuple[Sheet,
     """The chosen rows, under their own row numbers, and a note on the others."""
     if not (settings.subset or settings.exclude):
         return sheet, []
-    table, notes = sheet.table, []
+    table, notes = sheet.table, list(map(subset_note, settings.subset))
     kept = kept_by(settings.subset, table, sheet.source)
-    if not kept.all():
-        notes.append(
-            f"Kept the {kept.sum():,} of {len(kept):,} rows with {' and '.join(settings.subset)}."
-        )
     excluded = np.zeros(len(table), bool)
     for typed in settings.exclude:
         excluded |= _excluded(typed, sheet, settings, ids)
