@@ -22,6 +22,7 @@ _SHARE_OF_REPEATS = 0.25  # of the samples, for a study's visits to count as rep
 # Below this, zeros follow the library sizes and would vote to undo them. A higher bar would favour
 # the genes that rose.
 _READS_OF_A_STEADY_GENE = 4
+_LEVERAGE_OF_A_LONE_SAMPLE = 0.99
 _UNCERTAINTY_WORTH_A_NOTE = 0.05
 _NORMALISATIONS = {
     "tmm": "by the trimmed mean of M-values (TMM; Robinson and Oshlack 2010)",
@@ -61,6 +62,9 @@ def count_assay(dataset: Dataset, design: Design, settings: AnalysisSettings) ->
             status[rows[part][found]] = reason
 
     list(in_order(transform, chunks(len(rows), 512), settings.thread_count))
+    alone = np.sum(basis**2, axis=1) > _LEVERAGE_OF_A_LONE_SAMPLE
+    if alone.any() and not settings.published:
+        status[rows[~counts[:, ~alone].any(axis=1)]] = "no reads in replicated samples"
     varies = status[rows] == OK
     if not varies.any():
         reasons = ", ".join(sorted(set(status)))

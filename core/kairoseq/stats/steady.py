@@ -9,7 +9,6 @@ move, the densest place may be a crowd of genes that fall together, and nothing 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import orth
 from scipy.special import chdtri, stdtrit
 
 from kairoseq.arrays import Floats, Ints, Mask
@@ -69,7 +68,8 @@ def _steady_share(
     length = np.linalg.norm(direction)
     if length < 1e-9:
         return 1.0
-    basis = orth(effects.T, rcond=1e-6)
+    axes, lengths, _ = np.linalg.svd(effects.T, full_matrices=False)
+    basis = axes[:, lengths > 1e-6]
     df = size - basis.shape[1]
     if df < 1:
         return 1.0

@@ -8,10 +8,10 @@ import numpy as np
 from kairoseq.arrays import Floats, Ints
 from kairoseq.engines.gls.method import Method
 from kairoseq.engines.gls.null import BINS, EDGES, Null, tally
+from kairoseq.engines.gls.options import GlsOptions
 from kairoseq.engines.gls.wald import Wald
 from kairoseq.parallel import in_order
 from kairoseq.progress import NullPreview, Progress
-from kairoseq.settings import RunSettings
 from kairoseq.stats.fdr import adjust
 
 _PREVIEW_BINS = 60
@@ -21,12 +21,12 @@ Preview = Callable[[Ints], Mapping[str, NullPreview]]
 
 
 def bootstrap(
-    method: Method, wald: Wald, settings: RunSettings, progress: Progress, preview: Preview
+    method: Method, wald: Wald, options: GlsOptions, progress: Progress, preview: Preview
 ) -> list[Null]:
     """One null for each of `wald`'s hypotheses. Whole counts add up alike in any order."""
 
     def replicate(number: int) -> Ints:
-        random = np.random.Generator(np.random.SFC64([settings.seed, 1, number]))
+        random = np.random.Generator(np.random.SFC64([options.seed, 1, number]))
         counts, waiting = np.zeros((len(wald.sizes), BINS), dtype=np.int64), []
         with np.errstate(all="ignore"):
             for statistics in method.null_statistics(random, wald):
@@ -37,8 +37,8 @@ def bootstrap(
         return counts + tally(np.concatenate(waiting)) if waiting else counts
 
     total = np.zeros((len(wald.sizes), BINS), dtype=np.int64)
-    with progress.stage("Bootstrap", settings.bootstraps) as stage:
-        for counts in in_order(replicate, range(settings.bootstraps), settings.thread_count):
+    with progress.stage("Bootstrap", options.bootstraps) as stage:
+        for counts in in_order(replicate, range(options.bootstraps), options.thread_count):
             total = total + counts
             stage.advance(1, partial(preview, total))
     return [
@@ -48,14 +48,14 @@ def bootstrap(
 
 
 def preview_test(
-    counts: Ints, observed: Floats, size: int, tail_df: float | None, settings: RunSettings
+    counts: Ints, observed: Floats, size: int, tail_df: float | None, options: GlsOptions
 ) -> NullPreview:
     null = Null(counts, size, tail_df)
     edges = np.linspace(0, min(null.quantile(0.002), EDGES[-1]), _PREVIEW_BINS + 1)
-    adjusted = adjust(null.p_value(observed), settings.adjust or "bh")
+    adjusted = adjust(null.p_value(observed), options.adjust)
     return NullPreview(
         edges=edges.tolist(),
         null=(-np.diff(null.p_value(edges))).tolist(),
         observed=(np.histogram(observed[np.isfinite(observed)], edges)[0] / len(observed)).tolist(),
-        significant=int(np.sum(adjusted <= settings.fdr)),
+        significant=int(np.sum(adjusted <= options.fdr)),
     )

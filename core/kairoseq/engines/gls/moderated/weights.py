@@ -1,9 +1,9 @@
 """Precision weights for genes, groups and samples that vary more than the trend."""
 
 import numpy as np
-from scipy.linalg import orth
 
 from kairoseq.arrays import Floats, Ints, Mask
+from kairoseq.design.estimability import row_basis
 from kairoseq.engines.gls.genes import Genes
 from kairoseq.parallel import in_order
 
@@ -107,7 +107,7 @@ def _squares(genes: Genes) -> tuple[Floats, Mask]:
     weighted = genes.take(genes.spread(_BLOCKS_TO_JUDGE_BY))
     residuals, basis = weighted[:, solver.samples :], np.linalg.qr(solver.matrix)[0]
     if layout.cage is not None:  # a few cages' levels say little of their subjects' variance
-        basis = orth(np.column_stack([basis, np.eye(layout.cage.max() + 1)[layout.cage]]), 1e-9)
+        basis = row_basis(np.vstack([basis.T, np.eye(layout.cage.max() + 1)[:, layout.cage]])).T
         residuals -= basis @ (basis.T @ residuals)
     kept = 1 - np.sum(basis**2, axis=1)
     judged = kept > _LEAST_RESIDUAL_SHARE
