@@ -106,7 +106,7 @@ class Session(QObject):
 
     def set_counts(self, paths: Sequence[Path]) -> None:
         self.study = Study(sheet=self.study.sheet)
-        self._change(replace(self.draft.without_answers(), counts=tuple(paths)))
+        self._change(self.draft.with_counts(paths))
 
     def set_sheet(self, path: Path | None, edited: Table | None = None) -> None:
         self.study = Study(counts=self.study.counts)

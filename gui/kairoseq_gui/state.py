@@ -165,6 +165,14 @@ class Draft:
             draft = draft.with_options(answer.before)
         return draft
 
+    def with_counts(self, paths: Iterable[Path]) -> Self:
+        """With other counts. Choosing the same files again keeps what was said about them."""
+        if (counts := tuple(paths)) == self.counts:
+            return self
+        # An AnnData brings its own sheet, which goes with it.
+        draft = self if self.samples or self.edited_sheet else self.with_sheet(None)
+        return replace(draft.without_answers(), counts=counts)
+
     def with_sheet(self, samples: Path | None, edited: Table | None = None) -> Self:
         """With another sheet. Choosing the same file again keeps the design."""
         if samples and samples == self.samples:

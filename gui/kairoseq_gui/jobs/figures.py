@@ -1,7 +1,7 @@
 """The report's figures, drawn to pixels for the window or to a file for the user."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +20,7 @@ class Canvas:
     pixel_ratio: float
     dark: bool
     background: str
+    scrolls: bool  # the figure may be taller than `height`
 
 
 @dataclass(frozen=True)
@@ -74,10 +75,17 @@ def render(canvas: Canvas, describe: Callable[..., "Plot"], *arguments: Any) -> 
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.figure import Figure
 
-    inches = (canvas.width / DOTS_PER_INCH, canvas.height / DOTS_PER_INCH)
-    figure = Figure(inches, dpi=DOTS_PER_INCH * canvas.pixel_ratio)
+    plot = describe(*arguments)
+    wide, high = canvas.width / DOTS_PER_INCH, canvas.height / DOTS_PER_INCH
+    if canvas.scrolls and plot.panels:
+        bare = [replace(panel, marks=panel.marks[:1]) for panel in plot.panels]
+        own = figures.draw(replace(plot, width=wide, panels=bare)).get_figheight()
+        high = min(max(high, 0.8 * own), 1.7 * own)
+    else:  # room is short, and the question stands above it already
+        plot = replace(plot, heading="")
+    figure = Figure((wide, high), dpi=DOTS_PER_INCH * canvas.pixel_ratio)
     pixels = FigureCanvasAgg(figure)
-    figures.draw(describe(*arguments), figure=figure, dark=canvas.dark)
+    figures.draw(plot, figure=figure, dark=canvas.dark)
     figure.set_facecolor(canvas.background)
     for axes in figure.axes:
         axes.set_facecolor("none")

@@ -1,14 +1,15 @@
 """A draft's files as the engine sees them. The counts are kept, so that choosing parses nothing."""
 
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from kairoseq.errors import InputError
 from kairoseq.progress import Callback, Progress
-from kairoseq.settings import AnalysisSettings
+from kairoseq.settings import AnalysisSettings, StudySettings
 from kairoseq.settings.validation import validated
-from kairoseq_gui.state import COUNTS_OPTIONS, Draft
+from kairoseq_gui.state import COUNTS_OPTIONS, ROLES, ROW_OPTIONS, Draft
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -20,8 +21,18 @@ if TYPE_CHECKING:
     from kairoseq.reading import CountTable, Sheet
 
 WITHOUT_GENE_FILES = {"annotation": None, "gene_sets": ()}
-_read: dict[object, "CountTable"] = {}
-_gene_notes: dict[object, tuple[str, ...]] = {}
+CELL_OPTIONS = (*ROLES, *ROW_OPTIONS, "sample_column")  # which decide what cells are added up
+CELLS_SHOWN = 500
+Kept = TypeVar("Kept")
+_last: dict[str, tuple[object, Any]] = {}
+
+
+def _kept(what: str, key: object, make: Callable[[], Kept]) -> Kept:
+    """The last of each kind, until what it was made from changes."""
+    if what not in _last or _last[what][0] != key:
+        _last.pop(what, None)
+        _last[what] = key, make()
+    return _last[what][1]
 
 
 def sheet_of(draft: Draft) -> "Sheet | None":
@@ -36,35 +47,61 @@ def counts_of(
 ) -> "CountTable":
     from kairoseq.reading import read_counts
 
-    options = {name: value for name, value in draft.options.items() if name in COUNTS_OPTIONS}
+    of_cells = draft.options.get("pseudobulk")
+    names = COUNTS_OPTIONS + (CELL_OPTIONS if of_cells else ())
+    options = {name: value for name, value in draft.options.items() if name in names}
     settings = validated(AnalysisSettings, options)
-    files = [*draft.counts, settings.tx2gene] if draft.counts else [draft.samples, settings.tx2gene]
-    key = (tuple(files), tuple(map(_last_change, filter(None, files))), settings)
-    if key not in _read:
-        _read.clear()
-        _read[key] = read_counts(
+    by_sheet = (
+        (_stamps([draft.samples]), draft.edited_sheet) if of_cells or not draft.counts else ()
+    )
+    return _kept(
+        "counts",
+        (_stamps([*draft.counts, settings.tx2gene]), by_sheet, settings),
+        lambda: read_counts(
             draft.counts or None,
             settings,
             progress=Progress(progress),
             sheet=sheet,
             values_are_counts=settings.values_are_counts,
-        )
-    return _read[key]
+        ),
+    )
+
+
+def some_cells(draft: Draft) -> "Sheet | None":
+    """Rows of an AnnData's obs: their columns must have roles before the cells can be added up."""
+    from kairoseq.reading.annotated import open_annotated
+    from kairoseq.reading.sheet import sheet_from_frame
+    from kairoseq.reading.text import HDF5, InputFile
+
+    def read() -> "Sheet | None":
+        path = draft.counts[0]
+        if not path.is_file() or (file := InputFile(path, "counts")).magic != HDF5:
+            return None
+        with open_annotated(file, settings, True) as cells:
+            rows = cells.obs[:: len(cells.obs) // CELLS_SHOWN + 1].reset_index(drop=True)
+            return sheet_from_frame(rows, cells.source)
+
+    if not (draft.options.get("pseudobulk") and draft.counts):
+        return None
+    settings = validated(
+        AnalysisSettings, {"pseudobulk": True, "layer": draft.options.get("layer")}
+    )
+    return _kept("cells", (_stamps(draft.counts), settings), read)
 
 
 class Reading:
     """The steps up to the fit, each taken once, and only when it is asked for."""
 
-    _last: ClassVar["Reading | None"] = None
+    _latest: ClassVar["Reading | None"] = None
 
     def __init__(self, draft: Draft) -> None:
         self.draft = draft
-        Reading._last = self
+        Reading._latest = self
 
     @classmethod
     def of(cls, draft: Draft) -> "Reading":
         """The last one, if it is of this draft: a figure is drawn again at every change of size."""
-        return cls._last if cls._last and cls._last.draft == draft else cls(draft)
+        return cls._latest if cls._latest and cls._latest.draft == draft else cls(draft)
 
     @cached_property
     def parts(self) -> "dict[str, Dataset | InputError]":
@@ -123,30 +160,28 @@ class Reading:
     def gene_notes(self) -> tuple[str, ...]:
         """How the annotation and the gene sets matched. A GTF takes seconds, so this is kept."""
         settings = self.draft.settings()
-        files = [path for path in (settings.annotation, *settings.gene_sets) if path]
-        if not files:
-            return ()
-        key = (*_read, *files, *map(_last_change, files))
-        if key not in _gene_notes:
-            part = _parts(self.draft)[self.part]
-            if isinstance(part, InputError):
+        files = _stamps([settings.annotation, *settings.gene_sets])
+
+        def read() -> tuple[str, ...]:
+            if isinstance(part := _parts(self.draft)[self.part], InputError):
                 raise part
-            _gene_notes[key] = tuple(note for note in part.notes if note not in self.dataset.notes)
-        return _gene_notes[key]
+            return tuple(note for note in part.notes if note not in self.dataset.notes)
+
+        return _kept("gene notes", (files, _last["counts"][0]), read) if files else ()
 
 
 def _parts(draft: Draft) -> "dict[str, Dataset | InputError]":
     from kairoseq.reading import read_dataset, read_parts
 
-    settings = draft.settings()
-    inputs = (counts_of(draft, sheet_of(draft)), _sheet_input(draft), settings)
-    how: dict[str, Any] = {
-        "values_are_counts": settings.values_are_counts,
-        "progress": Progress(None),
-    }
-    if settings.split_by:
-        return read_parts(*inputs, settings.split_by, **how)
-    return {"": read_dataset(*inputs, **how)}
+    settings, sheet = draft.settings(), _sheet_input(draft)
+    counts = counts_of(draft, sheet_of(draft))
+    how: dict[str, Any] = {"values_are_counts": settings.values_are_counts, "progress": Progress()}
+    if not (column := settings.split_by):
+        return {"": read_dataset(counts, sheet, settings, **how)}
+    if not settings.pseudobulk:
+        return read_parts(counts, sheet, settings, column, **how)
+    key = (_last["counts"][0], column, settings.model_dump(include={*StudySettings.model_fields}))
+    return _kept("types", key, lambda: read_parts(draft.counts, sheet, settings, column, **how))
 
 
 def _sheet_input(draft: Draft) -> "pd.DataFrame | Path | None":
@@ -156,6 +191,9 @@ def _sheet_input(draft: Draft) -> "pd.DataFrame | Path | None":
     return pd.DataFrame(list(edited.rows), columns=list(edited.header)) if edited else draft.samples
 
 
-def _last_change(path: Path) -> int:
-    entries = (path, *path.glob("*"), *path.glob("*/*"))
-    return max((entry.stat().st_mtime_ns for entry in entries if entry.exists()), default=0)
+def _stamps(paths: Iterable[Path | None]) -> list[tuple[Path, int]]:
+    def last_change(path: Path) -> int:
+        entries = (path, *path.glob("*"), *path.glob("*/*"))
+        return max((entry.stat().st_mtime_ns for entry in entries if entry.exists()), default=0)
+
+    return [(path, last_change(path)) for path in paths if path]

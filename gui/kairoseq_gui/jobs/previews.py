@@ -1,5 +1,6 @@
 """Figures of a study that has not been analysed yet."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from kairoseq_gui.jobs.inputs import Reading
@@ -34,4 +35,5 @@ def pca(draft: Draft, colour_by: str | None) -> "Plot":
 
     reading = Reading.of(draft)
     values, design = reading.assay.values, reading.design.summary
-    return principal_components(values, reading.sample_facts, design, colour_by)
+    plot = principal_components(values, reading.sample_facts, design, colour_by)
+    return replace(plot, panels=plot.panels[:1], width=4.6)

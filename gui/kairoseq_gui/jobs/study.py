@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from kairoseq.errors import Choice, InputError, Source
 from kairoseq.progress import Callback
+from kairoseq.settings import StudySettings
 from kairoseq.settings.command import flag
-from kairoseq_gui.jobs.inputs import Reading, counts_of, sheet_of
-from kairoseq_gui.state import COLUMN_OPTIONS, LISTS, ROLES, Draft, Table
+from kairoseq_gui.jobs.inputs import Reading, counts_of, sheet_of, some_cells
+from kairoseq_gui.state import COLUMN_OPTIONS, LISTS, ROLES, ROW_OPTIONS, Draft, Table
 
 if TYPE_CHECKING:
     from kairoseq.reading import CountTable, Sheet
@@ -35,6 +36,7 @@ class Study:
     counts: CountsPreview | None = None
     sheet: Table | None = None
     sheet_rows: tuple[int, ...] = ()  # as the engine's messages number them
+    cell_columns: tuple[str, ...] = ()  # of single cells
     id_column: str = ""
     lacking: tuple[str, ...] = ()  # samples of the counts that have no row
     rows: dict[int, bool] = field(default_factory=dict)  # the subset's positions → not left out
@@ -79,14 +81,19 @@ class Study:
 
 def inspect(draft: Draft, progress: Callback | None = None) -> Study:
     study = Study()
-    counts = sheet = None
+    counts = sheet = cells = None
     with study.noting_problems():
-        sheet = sheet_of(draft)
+        sheet, cells = sheet_of(draft), some_cells(draft)
+        if cells:
+            study.cell_columns = tuple(cells.table.columns)
+            if not sheet:
+                draft = replace(draft.with_options(_roles(draft, cells)), roles_chosen=True)
     if draft.counts or (sheet and sheet.file_column):
         with study.noting_problems():
             counts = counts_of(draft, sheet, progress)
             study.counts = _preview(counts)
             sheet = sheet or counts.sheet
+    sheet = sheet or cells
     if sheet is None:
         return study
     rows = sheet.table.itertuples(index=False, name=None)
@@ -100,9 +107,9 @@ def inspect(draft: Draft, progress: Callback | None = None) -> Study:
         draft = draft.with_options(study.roles)
         if counts:
             _describe_design(study, draft, counts)
-    if study.id_column:
+    if counts and study.id_column:
         with suppress(InputError):
-            _choose_rows(study, draft, sheet)
+            _choose_rows(study, draft, counts, sheet)
     _offer_to_order(study, draft, sheet)
     return study
 
@@ -135,29 +142,30 @@ def _preview(counts: "CountTable") -> CountsPreview:
 
 
 def _match(study: Study, draft: Draft, counts: "CountTable", sheet: "Sheet") -> None:
-    from kairoseq.reading.id_column import find_id_columns
-    from kairoseq.reading.matching import match_samples
-    from kairoseq.reading.name_index import NameIndex
+    from kairoseq.reading.rows import choose_rows
 
-    named, index = draft.options.get("sample_column"), NameIndex(counts.columns + counts.unread)
-    names = find_id_columns(counts, sheet, index, named and sheet.column(named))
-    match = match_samples(counts, sheet, names, index, sheet.table[:0])
-    used = {column for columns in match.used.values() for column in columns}
-    study.id_column = names.ids
-    if names.key == names.ids:
+    named = draft.options.get("sample_column")
+    rows = choose_rows(counts, sheet, StudySettings(sample_column=named, min_cells=1))
+    study.id_column, used = rows.ids, rows.by_count_column()
+    if not sheet.file_column:
         study.lacking = tuple(name for at, name in enumerate(counts.names) if at not in used)
 
 
-def _choose_rows(study: Study, draft: Draft, sheet: "Sheet") -> None:
-    from kairoseq.reading.selection import column_of, kept_by, levels_of, select_rows
+def _choose_rows(study: Study, draft: Draft, counts: "CountTable", sheet: "Sheet") -> None:
+    from kairoseq.reading.selection import column_of, kept_by, level_codes, select_rows
 
-    settings, table = draft.settings(), sheet.table
+    on_cells = counts.summed.applied if counts.summed else ()
+    on_rows = {
+        name: [each for each in draft.columns(name) if each not in on_cells] for name in ROW_OPTIONS
+    }
+    settings, table = draft.with_options(on_rows).settings(), sheet.table
     subsets = [(column_of(typed, table.columns), typed) for typed in settings.subset]
     for name, cells in table.items():
         if 1 < cells.nunique() <= MOST_LEVELS and not cells.is_unique:
             own = [typed for found, typed in subsets if found and found[0] == name]
             kept = kept_by(own, table, sheet.source)
-            study.levels[name] = {level: any(kept[at]) for level, at in levels_of(cells).items()}
+            codes, levels = level_codes(cells)
+            study.levels[name] = {level: any(kept[codes == at]) for at, level in enumerate(levels)}
     in_subset = kept_by(settings.subset, table, sheet.source)
     study.rows = dict.fromkeys(in_subset.nonzero()[0].tolist(), False)
     chosen = select_rows(sheet, settings, study.id_column)[0].table.index
@@ -171,7 +179,8 @@ def _roles(draft: Draft, sheet: "Sheet") -> dict[str, Any]:
         guess = guess_columns(sheet.table)
         return {role: getattr(guess, role) for role in ROLES}
     named = {role: tuple(map(sheet.column, draft.columns(role))) for role in COLUMN_OPTIONS}
-    return {role: names if role in LISTS else names[0] for role, names in named.items() if names}
+    given = {role: names if role in LISTS else names[0] for role, names in named.items() if names}
+    return dict.fromkeys(ROLES) | given
 
 
 def _describe_design(study: Study, draft: Draft, counts: "CountTable") -> None:

@@ -31,7 +31,11 @@ class ClustersTab(QWidget):
         save = button("Save…", self.figure.export, "link")
         side = card(self.index, self.genes_button, margin=8)
         self.setLayout(
-            row(side, (card((self.figure, 1), row((self._caption, 1), save)), 1), spacing=12)
+            row(
+                side,
+                (card((self.figure.scrolling(), 1), row((self._caption, 1), save)), 1),
+                spacing=12,
+            )
         )
         self.index.itemActivated.connect(self._choose)
 

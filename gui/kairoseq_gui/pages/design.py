@@ -54,7 +54,7 @@ class DesignPage(Page):
                 1,
             ),
         )
-        sampling = card(label("Who was sampled when", "heading"), (self.grid, 1))
+        sampling = card(label("Who was sampled when", "heading"), (self.grid.scrolling(), 1))
         right = column(self.notices, Answers(session), (sampling, 3), (questions, 2), spacing=12)
         self.arrange(
             [PartMenu(session), self.run_button, self.next_button],

@@ -31,7 +31,7 @@ ANALYSES = {
 MORE, NAMES, ADVANCED = "More about the study", "Gene names and pathways", "Advanced options"
 # These are explained in place. Every other option without a control of its own is advanced.
 SECTIONS = {
-    MORE: ("nested_in", "trait", "period", "split_by", "randomised", "all_pairs"),
+    MORE: ("split_by", "nested_in", "trait", "period", "randomised", "all_pairs"),
     NAMES: ("annotation", "gene_sets"),
 }
 OWN_CONTROLS = {*ROLES, "reference", "time_order", "contrast", *covariates.OPTIONS}
@@ -56,7 +56,7 @@ def options_under(section: str, analysis: str) -> list[str]:
 class DesignForm(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session = session
+        self._session, self._of_cells = session, False
         self.analysis = Choice("Analysis", [(title, key) for key, (title, _) in ANALYSES.items()])
         self._purpose = label(kind="muted", wrap=True)
         self.roles = {role: Choice(f"{role.capitalize()} column") for role in ROLES}
@@ -125,7 +125,7 @@ class DesignForm(QWidget):
             for name in study.levels
             if name not in (menu.value for menu in self.roles.values())
         ]
-        self.crossed.offer(factors)
+        self.crossed.names = factors
         self.crossed.select(draft.columns("group")[1:])
         self._rows.setRowVisible(
             self.crossed, bool(self.roles["group"].value and (factors or self.crossed.value))
@@ -133,10 +133,13 @@ class DesignForm(QWidget):
         if not self._session.inspecting:  # or the last choice would flick back for a moment
             self._show_levels()
         self.covariates.refresh()
+        if study.cell_columns and not self._of_cells:  # whose types are to be kept apart
+            self.folds[MORE].open()
+        self._of_cells = bool(study.cell_columns)
         for (section, analysis), form in self.forms.items():
             form.setVisible(analysis == draft.analysis)
             if analysis == draft.analysis:
-                form.display(draft.options, header)
+                form.display(draft.options, list(dict.fromkeys(header + study.cell_columns)))
                 self.folds[section].count(len(form.changed(draft.options)))
                 with suppress(InputError):  # which the page shows
                     form.follow_method(draft.settings())

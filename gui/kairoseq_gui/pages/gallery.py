@@ -30,7 +30,7 @@ class Gallery(QWidget):
         self.colour.setMaximumWidth(200)
         self._title, self._caption = Line(kind="heading"), label(kind="muted", wrap=True)
         heading = row((self._title, 1), self.colour, button("Save…", self.figure.export, "link"))
-        shown = card(heading, (self.figure, 1), self._caption)
+        shown = card(heading, (self.figure.scrolling(), 1), self._caption)
         self.setLayout(column(row(card(self.index, margin=8), (shown, 1), spacing=12)))
         self.index.currentRowChanged.connect(self._show)
         self.colour.activated.connect(self._show)

@@ -32,8 +32,12 @@ class GeneTable(TableView):
     def fit_columns(self, padding: int = 18) -> None:
         """Any room that is left goes to the gene's name."""
         super().fit_columns(padding)
-        spare = self.viewport().width() - self.horizontalHeader().length()
-        self.setColumnWidth(0, self.columnWidth(0) + max(spare, 0))
+        room = self.viewport().width()
+        name, spare = (
+            min(self.columnWidth(0), int(0.55 * room)),
+            room - self.horizontalHeader().length(),
+        )
+        self.setColumnWidth(0, self.columnWidth(0) + spare if spare > 0 else name)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

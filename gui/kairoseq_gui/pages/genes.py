@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSplitter, QWidget
+from PySide6.QtWidgets import QCheckBox, QSplitter, QWidget
 
 from kairoseq_gui import dialogs
 from kairoseq_gui.jobs import figures
@@ -18,11 +18,12 @@ if TYPE_CHECKING:
     from kairoseq.report.targets import Hit
     from kairoseq.results import Results
 
-MOST_LABELS, TOP_LABELS, MOST_RINGS = 30, 4, 300
-HEATMAP_ROWS, MOST_HEATMAP_ROWS = 20, 200
+MOST_LABELS, MOST_RINGS = 30, 300
+HEATMAP_ROWS, MOST_HEATMAP_ROWS = 30, 200
 
 
 class GenesTab(QWidget):
+    top_labels = 4
     overviews: ClassVar = {"volcano": "Volcano", "ma": "MA", "heatmap": "Heat map"}
 
     def __init__(self, worker: Worker) -> None:
@@ -36,8 +37,12 @@ class GenesTab(QWidget):
         above = row(self.kinds, None, button("Save…", self.overview.export, "link"))
         above.setContentsMargins(6, 0, 0, 0)
         plots = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=12)
-        for bar, view in ((above, self.overview), (self.tools, self.trajectory)):
-            plots.addWidget(card(column(bar, (view, 1), spacing=0), margin=6))
+        self.by_sample = QCheckBox("A column for each sample")
+        self._one_gene = card(column(self.tools, (self.trajectory, 1), spacing=0), margin=6)
+        plots.addWidget(
+            card(column(above, (self.overview, 1), self.by_sample, spacing=0), margin=6)
+        )
+        plots.addWidget(self._one_gene)
         plots.setSizes([5500, 4500])
         halves = QSplitter(childrenCollapsible=False, handleWidth=12)
         halves.addWidget(self.list)
@@ -46,11 +51,15 @@ class GenesTab(QWidget):
         self.setLayout(column(halves))
         self.list.changed.connect(self._plot)
         self.kinds.currentChanged.connect(self._plot)
+        self.by_sample.clicked.connect(self._plot)
         self.overview.picked.connect(self._pick)
         self.overview.enclosed.connect(lambda rows: self.list.narrow("Selected on the plot", rows))
 
     def load(self, results: "Results") -> None:
+        from kairoseq.report.plots.patterns import has_few_visits
+
         self.list.load(results)
+        self.by_sample.setChecked(has_few_visits(results) or len(results.samples) <= 40)
         for view in (self.overview, self.trajectory):
             view.clear()
 
@@ -74,6 +83,8 @@ class GenesTab(QWidget):
     def _plot(self) -> None:
         listing, kind = self.list, list(self.overviews)[self.kinds.currentIndex()]
         results, gene = Resident(listing.results), listing.gene
+        self._one_gene.setVisible(kind != "heatmap")
+        self.by_sample.setVisible(kind == "heatmap")
         if gene is None:
             self.trajectory.clear("Nothing is listed.")
         else:
@@ -91,13 +102,14 @@ class GenesTab(QWidget):
 
     def _heatmap(self) -> dict[str, Any]:
         chosen = self.list.chosen[:MOST_HEATMAP_ROWS]
-        return {"genes": chosen or self.list.model.genes(slice(HEATMAP_ROWS))}
+        genes = chosen or self.list.model.genes(slice(HEATMAP_ROWS))
+        return {"genes": genes, "by_sample": self.by_sample.isChecked()}
 
     def _scatter(self) -> dict[str, Any]:
         """A short choice of genes is labelled whole; a long one, only ringed."""
         listing, chosen = self.list, self.list.chosen
         current = [] if listing.gene is None else [listing.gene]
-        first = listing.model.genes(slice(TOP_LABELS))
+        first = listing.model.genes(slice(self.top_labels))
         labels = chosen if 0 < len(chosen) <= MOST_LABELS else first
         return {
             "cutoffs": listing.cutoffs,

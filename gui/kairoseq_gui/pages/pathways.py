@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 
 class PathwaysTab(GenesTab):
     chosen = Signal(object)  # a Link
-    overviews: ClassVar = {"heatmap": "Heat map", "volcano": "Volcano"}
+    top_labels = 0  # their names are long
+    overviews: ClassVar = {"volcano": "Volcano", "heatmap": "Heat map"}
     _study: "Results"
 
     def __init__(self, worker: Worker) -> None:

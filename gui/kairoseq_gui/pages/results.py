@@ -188,9 +188,8 @@ class ResultsPage(Page):
         assert self._session.outcome
         self._session.outcome.viewed = results
         self.genes.load(results)
-        self.tabs.setTabText(
-            self._stack.indexOf(self.genes), f"{results.units.feature}s".capitalize()
-        )
+        noun = results.units.feature
+        self.tabs.setTabText(self._stack.indexOf(self.genes), f"{noun}s".capitalize())
         self._offer_tab(self.pathways, results.sets)
         if results.sets:
             self.pathways.load(results)
@@ -198,9 +197,15 @@ class ResultsPage(Page):
             gallery.load(results, ())
         self.clusters.load(results, None, "Drawing…")
         self.trust.display(None)
+        found = {
+            name: len(results.significant_rows(name)) for name in results.tests | results.contrasts
+        }
         self.question.offer(
-            (f"{results.questions[name].text}  ({len(results.significant_rows(name)):,})", name)
-            for name in results.tests | results.contrasts
+            (
+                f"{results.questions[name].text}  ({counted(number, noun)})",
+                name,
+            )
+            for name, number in found.items()
         )
         self.question.choose(asked if asked in results.questions else main_question(results))
         viewer.cancel(self._listing)

@@ -164,6 +164,10 @@ class Fold(QWidget):
         self.setLayout(column(self.toggle, content))
         self._show()
 
+    def open(self) -> None:
+        self.toggle.setChecked(True)
+        self._show()
+
     def count(self, choices: int) -> None:
         """So that nothing that was chosen is out of sight unawares."""
         self.toggle.setText(f"{self._title}  ({choices} set)" if choices else self._title)

@@ -5,55 +5,47 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QMenu, QPushButton, QSizePolicy, QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from kairoseq_gui import dialogs
 from kairoseq_gui.widgets.basics import (
+    Choice,
     Line,
     button,
     clear,
     column,
     panel,
     row,
-    styled,
     without_mnemonic,
 )
 
 
-class Ticks(QPushButton):
+class Ticks(Choice):
     """A menu in which several names can be ticked. They keep the order of their ticking."""
 
     edited = Signal()
 
     def __init__(self, name: str, unset: str) -> None:
-        super().__init__()
-        styled(self, "ticks").setAccessibleName(name)
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.value: tuple[str, ...] = ()
-        self._names: Sequence[str] = ()
-        self._unset = unset
-        self.setMenu(QMenu(self))
-        self.menu().aboutToShow.connect(self._list)
+        super().__init__(name)
+        self.names: Sequence[str] = ()
+        self._unset, self._menu = unset, QMenu(self)
         self.select(())
 
-    def offer(self, names: Sequence[str]) -> None:
-        self._names = names
-
-    def select(self, names: Sequence[str]) -> None:
-        self.value = tuple(names)
-        self.setText(without_mnemonic(", ".join(names) or self._unset))
+    def select(self, value: Sequence[str]) -> None:
+        self.offer([(", ".join(value) or self._unset, tuple(value))])
 
     def tick(self, name: str) -> None:
         others = [each for each in self.value if each != name]
         self.select(others if name in self.value else [*others, name])
         self.edited.emit()
 
-    def _list(self) -> None:
-        self.menu().clear()
-        for name in dict.fromkeys([*self._names, *self.value]):
-            action = self.menu().addAction(without_mnemonic(name), partial(self.tick, name))
+    def showPopup(self) -> None:
+        self._menu.clear()
+        for name in dict.fromkeys([*self.names, *self.value]):
+            action = self._menu.addAction(without_mnemonic(name), partial(self.tick, name))
             action.setCheckable(True)
             action.setChecked(name in self.value)
+        self._menu.popup(self.mapToGlobal(self.rect().bottomLeft()))
 
 
 class Files(QWidget):

@@ -50,7 +50,7 @@ class SettingsForm(QWidget):
         for menu, unset in self._column_menus.items():
             menu.offer([(unset, None), *((name, name) for name in columns)])
         for ticks in self._column_lists:
-            ticks.offer(columns)
+            ticks.names = columns
         for name, setter in self._setters.items():
             with QSignalBlocker(self.editors[name]):
                 setter(options.get(name, self._model.model_fields[name].default))
