@@ -147,6 +147,7 @@ class ResultsPage(Page):
 
     def _offer_tab(self, tab: QWidget, offered: object) -> None:
         self.tabs.setTabVisible(self._stack.indexOf(tab), bool(offered))
+        self.tabs.setIconSize(self.tabs.iconSize())  # or Qt leaves a gap where the tab was
 
     def _load(self) -> None:
         outcome = self._session.outcome
