@@ -13,7 +13,7 @@ from kairoseq.engines.gls.voom import OrdinaryFit, Voom
 from kairoseq.engines.gls.wald import Wald
 from kairoseq.kernels.blocks import as_sums, empty, from_blocks, to_blocks
 from kairoseq.kernels.lanes import LANES
-from kairoseq.parallel import chunks, in_order
+from kairoseq.parallel import checkpoint, chunks, in_order
 from kairoseq.progress import Stage
 from kairoseq.stats.moderation import fit_prior
 
@@ -127,6 +127,7 @@ class Genes:
 
     def batch(self, blocks: np.ndarray, weighted: Floats | None = None) -> Batch:
         """These blocks' own data, or other data laid out like them."""
+        checkpoint()
         weighted = self.take(blocks) if weighted is None else weighted
         return self.solver.load(weighted, blocks, self.df[blocks])
 

@@ -18,6 +18,7 @@ from kairoseq.engines.gls.wald import Wald
 from kairoseq.errors import InputError, listing
 from kairoseq.kernels.blocks import from_blocks
 from kairoseq.layout import tied_samples
+from kairoseq.parallel import checkpoint
 from kairoseq.progress import Progress, Stage
 from kairoseq.stats.moderation import Prior, fit_prior
 
@@ -166,6 +167,7 @@ class Published:
             yield statistic / variances[part]
 
     def _draw(self, part: np.ndarray, random: np.random.Generator) -> OrdinaryFit:
+        checkpoint()
         genes = self.genes
         log_cpm = self._source.noise(part, random)
         log_cpm /= genes.weighted[part, : genes.solver.samples]
