@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from functools import cache
 from hashlib import sha256
 from importlib.util import find_spec, resolve_name
+from itertools import takewhile
 from types import CodeType
 from typing import Any
 
@@ -21,8 +22,8 @@ def fingerprint(module: str) -> str:
     while waiting:
         name = waiting.pop()
         reached.add(name)
-        waiting |= set(_own_imports(name)) - reached - _NOT_COMPILED_IN
-    return sha256(repr([_meaning(_code(name)) for name in sorted(reached)]).encode()).hexdigest()
+        waiting |= _imported(name) - reached - _NOT_COMPILED_IN
+    return sha256(b"".join(map(_digest, sorted(reached)))).hexdigest()
 
 
 @cache
@@ -31,8 +32,21 @@ def _code(module: str) -> CodeType:
     return spec.loader.get_code(module)
 
 
+@cache
+def _digest(module: str) -> bytes:
+    return sha256(repr(_meaning(_code(module))).encode()).digest()
+
+
+@cache
+def _imported(module: str) -> frozenset[str]:
+    return frozenset(_own_imports(module))
+
+
 def _own_imports(module: str) -> Iterator[str]:
-    steps = [step for step in dis.get_instructions(_code(module)) if step.opname != "EXTENDED_ARG"]
+    code = _code(module)
+    last = 2 * code.co_code[::2].rfind(dis.opmap["IMPORT_NAME"])  # disassembling is slow
+    head = takewhile(lambda step: step.offset <= last, dis.get_instructions(code))
+    steps = [step for step in head if step.opname != "EXTENDED_ARG"]
     importer: Any = find_spec(module)
     for level, members, step in zip(steps, steps[1:], steps[2:], strict=False):
         if step.opname != "IMPORT_NAME":

@@ -29,15 +29,18 @@ _KERNELS: tuple[Any, ...] = (
     voom.weigh,
     pair_sums.cross_products,
     pair_sums.shared_likelihoods,
-    pair_sums.likelihoods_with_gaps,
     pair_sums.solve,
     pair_sums.scores,
     decay.fit_decay,
-    unstructured.fit_unstructured,
     unstructured.sandwiches,
     posterior.posterior,
     sampling.correlate,
     sampling.decorrelate,
+)
+# Compiled with the others, but loaded only by the studies that call them.
+_RARER_KERNELS: tuple[Any, ...] = (
+    pair_sums.likelihoods_with_gaps,
+    unstructured.fit_unstructured,
     state_space.likelihoods,
     state_space.solve,
     state_space.correlate,
@@ -60,6 +63,7 @@ def prepare_kernels(progress: Progress) -> None:
         while waiting and not compiled.buffer:
             _prepare(waiting.pop(0))
     if compiled.buffer:
+        waiting += _RARER_KERNELS
         with progress.stage(COMPILING, len(waiting)) as stage:
             for kernel in waiting:
                 _prepare(kernel)
