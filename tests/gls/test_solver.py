@@ -13,6 +13,7 @@ from kairoseq.engines.gls.choice import cheapest_solver
 from kairoseq.engines.gls.components import Components
 from kairoseq.engines.gls.correlations import Decay
 from kairoseq.engines.gls.pair_solver import PairSolver
+from kairoseq.engines.gls.plan import NormalLayout
 from kairoseq.engines.gls.schedule import Schedule
 from kairoseq.engines.gls.state_solver import StateSolver
 from kairoseq.engines.gls.wald import Wald
@@ -198,10 +199,43 @@ def test_car1_link_by_link_is_car1(sheet):
     np.testing.assert_allclose(solutions(chain), solutions(full), rtol=1e-5, atol=1e-8)
 
 
+def test_a_chains_scores_are_the_likelihoods_gradient():
+    layout, random = (
+        layout_of(parallel(times=range(5)).iloc[2:].drop("s8")),
+        np.random.default_rng(0),
+    )
+    schedule, samples = Schedule(layout), len(layout.subject)
+    full = PairSolver(random.normal(size=(samples, 3)), schedule)
+    solver = ChainSolver.at(full, schedule.distances(random.random(5)), pooled=False)
+    weighted, df = in_blocks(random.uniform(1, 2, 2 * samples)), in_blocks([solver.df])
+    batch = solver.load(weighted, FIRST_BLOCK, df)
+    correlations, direction = random.uniform(0.1, 0.9, (2, len(solver.pairs)))
+    above, below = (
+        solver.solve(batch, in_blocks(correlations + step * direction)).deviances(df)[0, 0, 0]
+        for step in (1e-6, -1e-6)
+    )
+    scores = solver.scores(batch, in_blocks(correlations), up_to_scale=True)[0, :, 0]
+    assert scores @ direction == pytest.approx((below - above) / 4e-6, rel=1e-5)
+
+
+def test_columns_that_all_groups_share_are_eliminated_last_and_returned_in_place():
+    layout, random = layout_of(parallel(groups="abcdefgh")), np.random.default_rng(0)
+    curve, samples = np.eye(3)[layout.visit], len(layout.subject)
+    departures = curve[:, :, None] * layout.membership[:, None, 1:]
+    matrix, y = np.hstack([curve, departures.reshape(samples, -1)]), random.normal(size=samples)
+    solver = PairSolver(matrix, Schedule(layout))
+    batch = solver.load(in_blocks(np.append(np.ones(samples), y)), FIRST_BLOCK, in_blocks([1]))
+    ours = solver.solve(batch, in_blocks(solver.schedule.diagonal))
+    theirs = sm.OLS(y, matrix).fit()
+    assert list(NormalLayout(matrix, solver.schedule).order[-3:]) == [0, 1, 2]
+    assert ours.coefficients[0, :, 0] == pytest.approx(theirs.params)
+    assert unpack(ours.covariance[0, :, 0], 24) == pytest.approx(theirs.normalized_cov_params)
+
+
 def test_three_arms_without_their_baseline_sample_are_no_chain():
     schedule = Schedule(layout_of(shared_baseline(arms="abc").iloc[1:], subject_ids="shared"))
     matrix, distances = np.ones((len(schedule.occasion), 1)), schedule.distances(np.arange(3.0))
-    assert ChainSolver.at(matrix, schedule, distances) is None
+    assert type(ChainSolver.at(PairSolver(matrix, schedule), distances, pooled=True)) is PairSolver
 
 
 def test_the_cost_of_many_visits_is_linear_in_the_samples():

@@ -58,7 +58,7 @@ def packed_index(row: Ints, column: Ints) -> Ints:
     return high * (high + 1) // 2 + low
 
 
-def unpack(packed: Floats, size: int) -> Floats:
+def unpack(packed: np.ndarray, size: int) -> np.ndarray:
     """Full symmetric matrices from packed ones on the last axis."""
     position = np.arange(size)
     return packed[..., packed_index(position[:, None], position)]

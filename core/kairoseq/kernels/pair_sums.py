@@ -240,7 +240,7 @@ def _coefficient_moments(normal: Normal, variance: Lanes, cage_variance: Lanes, 
 
 
 @subroutine
-def _residual_moments(pairs: Pairs, sums: Rows, work: Work) -> None:
+def _residual_moments(pairs: Pairs, sums: Rows, expected: Rows, out: Rows) -> None:
     """At each precision, Σ (e_i e_j / σ² + var(fitted)_ij), counted twice off the diagonal."""
     normal, size = pairs.normal, len(pairs.normal.first)
     for row in range(size):
@@ -250,9 +250,9 @@ def _residual_moments(pairs: Pairs, sums: Rows, work: Work) -> None:
             square = element + 1 == triangle(row + 1) or (
                 in_border >= 0 and normal.border_column[in_border] == size
             )
-            weight = work.solution[element] * (1.0 if square else 2.0)
+            weight = expected[element] * (1.0 if square else 2.0)
             for i in range(pairs.sums.start[element], pairs.sums.start[element + 1]):
-                work.moments[pairs.sums.precision[i]] += weight * sums[i]
+                out[pairs.sums.precision[i]] += weight * sums[i]
 
 
 @subroutine
@@ -265,7 +265,10 @@ def score(
     count: int,
     out: Rows,
 ) -> None:
-    """After `evaluate`: twice the gradient of the log-likelihood in a subject's covariance."""
+    """After `evaluate`: twice the gradient of the log-likelihood in a subject's covariance.
+
+    For a chain, `out` gets the residuals' moments at each precision instead.
+    """
     patterns = pairs.patterns
     back_substitute(pairs.normal, work.matrix, variance, work.solution)
     for k in range(len(patterns.pair)):
@@ -273,7 +276,7 @@ def score(
     for pair in range(count):
         out[pair] = 0.0
     _coefficient_moments(pairs.normal, variance, cage_variance, work)
-    _residual_moments(pairs, sums, work)
+    _residual_moments(pairs, sums, work.solution, out if len(pairs.chain.links) else work.moments)
     start = 0
     for p in range(len(patterns.size)):
         size = patterns.size[p] + 0

@@ -48,7 +48,7 @@ class Decay:
 
     def __init__(self, solver: PairSolver, distances: Floats, floor: float = 0.0) -> None:
         self.solver, self._of_pairs, self._floor = solver, distances, floor
-        self._distances = solver.distances if isinstance(solver, ChainSolver) else distances
+        self._distances = distances[solver.pairs]
         closest, farthest = solver.schedule.distance_range(distances)
         slowest = np.log(-np.log(_HIGHEST_CORRELATION) / farthest)
         fastest = np.log(-np.log(_NEGLIGIBLE_CORRELATION) / closest)
@@ -66,7 +66,7 @@ class Decay:
     @classmethod
     def serial(cls, solver: PairSolver, positions: Floats) -> "Decay":
         distances = solver.schedule.distances(positions)
-        return cls(ChainSolver.at(solver.matrix, solver.schedule, distances) or solver, distances)
+        return cls(ChainSolver.at(solver, distances, pooled=True), distances)
 
     @classmethod
     def exchangeable(cls, solver: PairSolver) -> "Decay":

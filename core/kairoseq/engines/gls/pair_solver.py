@@ -9,7 +9,7 @@ from kairoseq.arrays import Floats, Ints
 from kairoseq.engines.gls.components import Component
 from kairoseq.engines.gls.plan import plan_pair_sums
 from kairoseq.engines.gls.schedule import lower_triangle
-from kairoseq.engines.gls.solver import Batch, Candidates, Likelihoods, Solutions, Solver
+from kairoseq.engines.gls.solver import Batch, Candidates, Likelihoods, Solver
 from kairoseq.kernels import pair_sums
 from kairoseq.kernels.blocks import as_sums, empty, indices, pack, unpack
 from kairoseq.kernels.decay import fit_decay
@@ -22,6 +22,11 @@ _TOLERANCE = 1e-3  # of the last step in log rate, which is still taken
 
 class PairSolver(Solver):
     """It alone has the gradient in a whole covariance matrix, and the searches that use it."""
+
+    @property
+    def pairs(self) -> Ints:
+        """The pair of occasions behind each row of a covariance."""
+        return np.arange(len(self.schedule.first))
 
     def express(self, components: Sequence[Component], shares: Floats) -> tuple[Solver, Floats]:
         first, second = self.schedule.first, self.schedule.second
@@ -54,21 +59,19 @@ class PairSolver(Solver):
         )
         return out
 
-    def solve(self, batch: Batch, covariances: Floats) -> Solutions:
-        out = self._no_solutions(batch)
+    def _solve(
+        self, batch: Batch, covariances: Floats, packed: Floats, log_determinants: Floats
+    ) -> None:
         pair_sums.solve(
-            self._pairs,
-            batch.loaded,
-            covariances,
-            self._scratch(),
-            out.packed,
-            out.log_determinants,
+            self._pairs, batch.loaded, covariances, self._scratch(), packed, log_determinants
         )
-        return out
 
     def scores(self, batch: Batch, covariances: Floats, *, up_to_scale: bool) -> Floats:
         """Twice the gradient of the log-likelihood in a subject's covariance matrix."""
-        out = empty(len(covariances), len(self.schedule.first))
+        return self._scores(batch, covariances, len(self.schedule.first), up_to_scale)
+
+    def _scores(self, batch: Batch, covariances: Floats, rows: int, up_to_scale: bool) -> Floats:
+        out = empty(len(covariances), rows)
         df = batch.df if up_to_scale else batch.df[:0]
         pair_sums.scores(self._pairs, batch.loaded, covariances, df, self._scratch(), out)
         return out

@@ -14,15 +14,16 @@ _ALIASED = 1e-9
 
 
 class NormalLayout:
-    """The columns are the design's, then y, then the indicator of a sample's own cage."""
+    """The columns are the design's in `order`, then y, then the indicator of a sample's own cage."""
 
     def __init__(self, matrix: Floats, schedule: Schedule) -> None:
-        samples, rank = matrix.shape
+        (samples, rank), matrix = matrix.shape, without_rounding_error(matrix)
+        self.order = _elimination_order(matrix, schedule.layout.subject)
         self._cage, self._size = schedule.layout.cage, rank + 1
         self._aliased = _ALIASED * schedule.gaps
         ones = np.ones((samples, 1 + (self._cage is not None)))
         # Column c of Z is factors[:, c] times the rows of the data from source[c] on.
-        self.factors = np.column_stack([without_rounding_error(matrix), ones])
+        self.factors = np.column_stack([matrix[:, self.order], ones])
         self.source = samples * np.maximum(np.arange(self.factors.shape[1]) - rank + 1, 0)
         self._in_cage = np.zeros((0, self._size + 1), dtype=bool)
         if self._cage is not None:
@@ -51,6 +52,23 @@ class NormalLayout:
         return Normal(
             indices(first[:-1]), starts(cage, len(self._in_cage)), indices(border), self._aliased
         )
+
+
+def _elimination_order(matrix: Floats, subject: Ints) -> Ints:
+    """Columns that meet in a subject go together, and those that meet most others go last.
+
+    The factors then keep the zeros between groups. The given order stands unless this pays.
+    """
+    used = np.logical_or.reduceat(matrix != 0, np.flatnonzero(np.diff(subject, prepend=-1))) * 1.0
+    meets, given = used.T @ used > 0, np.arange(matrix.shape[1])
+    shared = meets.mean(axis=1) > 0.75
+    order = np.lexsort(((meets & ~shared).argmax(axis=1), shared))
+
+    def operations(order: Ints) -> int:
+        first = meets[np.ix_(order, order)].argmax(axis=1)
+        return int(np.tril(np.maximum(given - np.maximum.outer(first, first), 0)).sum())
+
+    return order if 2 * operations(order) < operations(given) else given
 
 
 def plan_pair_sums(

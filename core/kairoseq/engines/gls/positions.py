@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from kairoseq.arrays import Floats
+from kairoseq.engines.gls.chain_solver import ChainSolver
 from kairoseq.engines.gls.correlations import Decay, residual_correlations
 from kairoseq.engines.gls.genes import Genes
 from kairoseq.engines.gls.schedule import MOST_COMMON_OCCASIONS, Schedule
@@ -91,13 +92,14 @@ def _first_guess(schedule: Schedule, typical: Floats) -> tuple[Floats, np.ndarra
 
 
 def _likelihood(genes: Genes, blocks: np.ndarray, free: np.ndarray, stage: Stage) -> Likelihood:
-    solver, schedule = genes.pair_solver, genes.solver.schedule
+    schedule = genes.solver.schedule
     nudges = 1e-6 * np.eye(len(schedule.layout.visits))[free]
 
     def likelihood(positions: Floats) -> tuple[float, Floats]:
         distances = schedule.distances(positions)
         stretch = np.array([schedule.distances(positions + nudge) - distances for nudge in nudges])
-        model = Decay(solver, distances)
+        solver = ChainSolver.at(genes.pair_solver, distances, pooled=False)
+        model, stretch = Decay(solver, distances), stretch[:, solver.pairs]
 
         def work(batch: Batch) -> tuple[Floats, Floats]:
             fit = model.fit(batch)
@@ -107,7 +109,7 @@ def _likelihood(genes: Genes, blocks: np.ndarray, free: np.ndarray, stage: Stage
             deviances = solver.solve(batch, fit.correlations).deviances(batch.df)
             return deviances, 1e6 * stretch @ by_distance
 
-        deviances, gradients = genes.map(work, stage, blocks)
+        deviances, gradients = genes.under(solver).map(work, stage, blocks)
         stage.advance()
         return -0.5 * float(np.nansum(deviances)), np.nan_to_num(from_blocks(gradients))
 

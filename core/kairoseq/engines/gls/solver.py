@@ -7,12 +7,12 @@ from functools import cached_property
 
 import numpy as np
 
-from kairoseq.arrays import Floats
+from kairoseq.arrays import Floats, Ints
 from kairoseq.engines.gls.components import Component
 from kairoseq.engines.gls.plan import NormalLayout
-from kairoseq.engines.gls.schedule import Schedule
+from kairoseq.engines.gls.schedule import Schedule, lower_triangle
 from kairoseq.kernels.algebra import apply_sums
-from kairoseq.kernels.blocks import as_sums, empty
+from kairoseq.kernels.blocks import as_sums, empty, packed_index
 from kairoseq.kernels.plan import Sums
 from kairoseq.parallel import chunks
 
@@ -103,9 +103,6 @@ class Solver(ABC):
     def likelihoods(self, batch: Batch, candidates: Candidates) -> Likelihoods: ...
 
     @abstractmethod
-    def solve(self, batch: Batch, covariances: Floats) -> Solutions: ...
-
-    @abstractmethod
     def operations(self, within: int, cage_variances: int) -> int:
         """About how many it takes to load a block and find its likelihoods."""
 
@@ -119,6 +116,11 @@ class Solver(ABC):
 
     @abstractmethod
     def _prepare(self, within: Floats) -> tuple[np.ndarray, ...]: ...
+
+    @abstractmethod
+    def _solve(
+        self, batch: Batch, covariances: Floats, packed: Floats, log_determinants: Floats
+    ) -> None: ...
 
     @abstractmethod
     def _correlate(self, covariances: Floats, noise: Floats) -> None: ...
@@ -147,6 +149,14 @@ class Solver(ABC):
             each = np.repeat(within, len(cage_variances), axis=0)
             covariances = np.column_stack([each, np.tile(cage_variances, len(within))])
         return Candidates(within, cage_variances, covariances, self._prepare(within))
+
+    def solve(self, batch: Batch, covariances: Floats) -> Solutions:
+        blocks = len(batch.blocks)
+        packed, log_determinants = empty(blocks, self._solution_rows), empty(blocks, 1)
+        self._solve(batch, covariances, packed, log_determinants)
+        if self._to_given_order is not None:
+            packed = np.take(packed, self._to_given_order, axis=1)
+        return Solutions(packed, log_determinants, self.rank, batch.blocks)
 
     def draw(
         self, covariances: Floats, random: np.random.Generator, white: Floats | None = None
@@ -182,6 +192,11 @@ class Solver(ABC):
         return float(self.schedule.pair_counts.min() - spent)
 
     @cached_property
+    def _to_given_order(self) -> Ints | None:
+        place = np.append(np.argsort(self._normal.order), self.rank)
+        return packed_index(*lower_triangle(place)) if np.any(np.diff(place) < 0) else None
+
+    @cached_property
     def _by_cage(self) -> Sums:
         assert self.cage is not None
         return as_sums(1.0 * (np.arange(self.cage.max() + 1)[:, None] == self.cage))
@@ -189,12 +204,6 @@ class Solver(ABC):
     def _no_likelihoods(self, batch: Batch, candidates: Candidates) -> Likelihoods:
         shape = len(batch.blocks), len(candidates.covariances)
         return Likelihoods(empty(*shape), empty(*shape))
-
-    def _no_solutions(self, batch: Batch) -> Solutions:
-        blocks = len(batch.blocks)
-        return Solutions(
-            empty(blocks, self._solution_rows), empty(blocks, 1), self.rank, batch.blocks
-        )
 
 
 def multiply(sums: Sums, values: Floats) -> Floats:

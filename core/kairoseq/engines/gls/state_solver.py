@@ -8,7 +8,7 @@ import numpy as np
 from kairoseq.arrays import Floats, Ints
 from kairoseq.engines.gls.components import Component
 from kairoseq.engines.gls.schedule import Schedule
-from kairoseq.engines.gls.solver import Batch, Candidates, Likelihoods, Solutions, Solver
+from kairoseq.engines.gls.solver import Batch, Candidates, Likelihoods, Solver
 from kairoseq.kernels import state_space
 from kairoseq.kernels.blocks import empty, indices, starts
 from kairoseq.kernels.plan import Columns, Indices, Normal, States
@@ -59,8 +59,10 @@ class StateSolver(Solver):
         )
         return out
 
-    def solve(self, batch: Batch, covariances: Floats) -> Solutions:
-        out, (normal, columns) = self._no_solutions(batch), self._plan
+    def _solve(
+        self, batch: Batch, covariances: Floats, packed: Floats, log_determinants: Floats
+    ) -> None:
+        normal, columns = self._plan
         state_space.solve(
             normal,
             self._states,
@@ -69,10 +71,9 @@ class StateSolver(Solver):
             batch.loaded,
             covariances,
             *self._scratch(),
-            out.packed,
-            out.log_determinants,
+            packed,
+            log_determinants,
         )
-        return out
 
     @cached_property
     def _plan(self) -> tuple[Normal, Columns]:

@@ -17,7 +17,7 @@ def blocks_to_learn_from(solver: Solver) -> int:
 
 
 def blocks_per_replicate(solver: Solver) -> int:
-    return min(max(8_000_000 // operations_per_block(solver), 16), 256)
+    return min(max(2_500_000 // operations_per_block(solver), 16), 128)
 
 
 def operations_per_block(solver: Solver) -> int:
