@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import kairoseq
 from kairoseq.design.estimability import rank
 from kairoseq.layout import guess_columns
 from tests.design.sheets import degrees_of_freedom, design_of, notes
@@ -46,3 +47,18 @@ def test_the_lps_model_is_the_authors(shared):
 def test_storage_time_is_nearly_the_group_in_the_pregnancy_study(shared):
     design = design_of(read_sheet(shared, "pregnancy_blood"), ["storage_months"])
     assert "'storage_months' is nearly determined by 'group'" in notes(design)
+
+
+@pytest.mark.parametrize(
+    ("study", "options", "subjects"),
+    [
+        ("coral_heat_2x2", {"subject": "subject", "group": ["population", "treatment"]}, 9),
+        ("fission_stress", {"group": "group"}, 36),
+        ("liver_circadian_hfd", {"group": "diet"}, 36),
+        ("parathyroid_techreps", {"subject": "subject", "group": "treatment"}, 4),
+    ],
+)
+def test_real_counts_raise_no_question(shared, study, options, subjects):
+    files = (shared / "data" / study / name for name in ("counts.tsv.gz", "samples.tsv"))
+    layout = kairoseq.check(*files, time="time", **options).design.layout
+    assert layout.subject.max() + 1 == subjects

@@ -1,7 +1,7 @@
 """What was read and what would be tested, before any fitting."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +9,7 @@ import pandas as pd
 
 from kairoseq.api.analysing import read
 from kairoseq.api.request import request_for
-from kairoseq.api.splitting import part_settings
+from kairoseq.api.splitting import part_settings, settled_for_all
 from kairoseq.assay.libraries import without_failed_libraries
 from kairoseq.dataset import Dataset
 from kairoseq.design import Design, build_design
@@ -127,11 +127,13 @@ def check(
         values_are_counts=settings.values_are_counts,
         progress=Progress(),
     )
+    settings, notes = settled_for_all(studies, settings)
     for value, study in studies.items():
         try:
             if isinstance(study, InputError):
                 raise study
-            parts[value] = _checked(study, part_settings(settings, value))
+            noted = replace(study, notes=study.notes + notes)
+            parts[value] = _checked(noted, part_settings(settings, value))
         except InputError as error:
             failures[value] = error
     if not parts:
@@ -141,8 +143,4 @@ def check(
 
 def _checked(dataset: Dataset, settings: RunSettings | ProfileSettings) -> Checked:
     dataset = without_failed_libraries(dataset, settings)
-    if isinstance(settings, RunSettings):
-        return Checked(dataset, build_design(dataset, settings))
-    from kairoseq.design.curves import build_curve_design
-
-    return Checked(dataset, build_curve_design(dataset, settings))
+    return Checked(dataset, build_design(dataset, settings))

@@ -111,7 +111,3 @@ def _factors(groups: Groups, subject: Ints) -> tuple[Factor, ...]:
 def _shares_schedule(subject: Ints, visit: Ints) -> bool:
     subjects_at_visit = np.bincount(np.unique(np.column_stack([subject, visit]), axis=0)[:, 1])
     return bool(np.mean(subjects_at_visit[visit] > 1) >= 0.75)
-
-
-def categorical_columns(dataset: Dataset, settings: StudySettings) -> set[str]:
-    return set(build_layout(dataset, settings).labelled)

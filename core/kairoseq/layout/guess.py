@@ -30,7 +30,9 @@ def guess_columns(sheet: pd.DataFrame) -> Columns:
     """Guess from the headers, and failing that from the cells. A role may stay unfilled."""
     varied = [name for name in sheet.columns if sheet[name].nunique() > 1]
     repeating = [name for name in varied if sheet[name].duplicated().any()]
-    time = _by_name(varied, _TIME) or _first(repeating, lambda name: holds_times(sheet[name]))
+    time = _by_name(varied, _TIME) or _first(
+        repeating, lambda name: not is_named_as_subject(name) and holds_times(sheet[name])
+    )
     subject = _by_name([n for n in repeating if n != time and not _says(n, _TRAIT)], _SUBJECT)
     few = [
         name

@@ -43,7 +43,7 @@ def _not_times(dataset: Dataset, name: str, subject: Ints) -> str | None:
     sheet, names = dataset.samples, dataset.columns
     cells, visit = sheet[name], codes(sheet[name])
     has_another = not is_named_as_time(name) and any(map(is_named_as_time, sheet.columns))
-    if has_another and is_named_as_subject(name) and not holds_times(cells):
+    if is_named_as_subject(name):
         return "is named like subjects"
     if len(cells) < _FEWEST_SAMPLES or visit.max() + 1 < 0.9 * len(cells) or holds_times(cells):
         return None

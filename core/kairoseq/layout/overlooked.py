@@ -71,7 +71,9 @@ def _check_subject(
         across = alike.among(label, strata=alike.group, across=True)
         least = _LIKE_ONE_INDIVIDUAL if technical else 0
         is_subject = own.clear and across.size < own.size / 2 and own.size - across.size > least
-    if is_subject or (named and excess.high > NEGLIGIBLE):
+    # Each label keeps to one group and turns up once at several visits, just as a subject does.
+    shaped = nested and once_a_cell and label.max() + 1 <= len(label) / 1.5 and cage is None
+    if is_subject or ((named or shaped) and excess.high > NEGLIGIBLE):
         found = "resemble each other" if is_subject else "may well come from one individual"
         column = evidence.dataset.columns.subject
         given = f"no value of '{column}' repeats" if column else "no subject column is named"

@@ -73,7 +73,7 @@ def _centres(times: Floats, visit: Ints, most_scatter: float) -> Floats | None:
         empty[last[:-1] > 0] < 0.1 * gaps[last[:-1] > 0]
     ):
         return None
-    leeway = np.minimum(scatter, 0.15 * nearest)
+    leeway = np.minimum(3 * scatter, 0.15 * nearest)
     return np.array([_round(*each) for each in zip(centres, leeway, strict=True)])[visit]
 
 

@@ -1,4 +1,4 @@
-"""A mistyped subject or group, which would otherwise pass for one more."""
+"""A mistyped subject or level, which would otherwise pass for one more."""
 
 import re
 from difflib import SequenceMatcher
@@ -13,12 +13,14 @@ from kairoseq.layout.evidence import Evidence
 from kairoseq.layout.questions import as_is, is_settled, option, question
 from kairoseq.layout.resemblance import codes
 
+_MOST_LEVELS = 100
+
 
 def check_slips(evidence: Evidence, subject: Ints) -> None:
     dataset, settings = evidence.dataset, evidence.settings
-    for column in evidence.groups.columns:
-        if column.name in dataset.samples and not is_settled(column.name, dataset, settings):
-            _check_levels(evidence, column.name, subject)
+    for column in (*dataset.columns.group_columns, *dataset.columns.covariates):
+        if not is_settled(column, dataset, settings):
+            _check_levels(evidence, column, subject)
     name = dataset.columns.subject
     if name and not is_settled(name, dataset, settings):
         _check_subjects(evidence, name, subject)
@@ -28,8 +30,11 @@ def _check_levels(evidence: Evidence, name: str, subject: Ints) -> None:
     """`contrl`, in one subject, beside `control` in many. `drugA` and `drugB` differ on purpose."""
     cells = evidence.dataset.samples[name]
     sizes = pd.Series(subject).groupby(cells.to_numpy()).nunique()
-    for rare in sizes.index[sizes == 1]:
-        for common in sizes.index[sizes > 1]:
+    words = (
+        sizes[sizes.index.str.contains(r"[^\W\d]{3}")] if len(sizes) <= _MOST_LEVELS else sizes[:0]
+    )
+    for rare in words.index[words == 1]:
+        for common in words.index[words > 1]:
             digits = {re.sub(r"[^\d+/-]", "", label) for label in (rare, common)}
             is_variant = (
                 len(rare) == len(common) and rare[:-1] == common[:-1] and not rare.islower()

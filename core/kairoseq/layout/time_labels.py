@@ -72,7 +72,7 @@ def _signs(times: dict[str, _Time]) -> list[tuple[set[str], int]]:
     merely_joins = 0 in open_values or len(open_values) == len(times) > 1
     if not dashed:
         return [(set(), 0)]
-    return [({"sign"}, 0), ({"sign", "open"}, 2 * merely_joins), (set(), 2)]
+    return [({"sign"}, 0), ({"sign", "open"}, 2 * merely_joins), (set(), 1)]
 
 
 def _signed(times: dict[str, _Time], signs: set[str]) -> dict[str, _Time]:
