@@ -142,6 +142,8 @@ def scores(case: str, number: int, plant: bool, of_peers: bool) -> pd.DataFrame:
     called = [
         table.apply(lambda p: adjust(p.to_numpy(), "bh") <= _FDR) for table in tables.values()
     ]
+    if not of_peers:
+        called = [each.assign(**{"kairoseq, either": each.any(axis=1)}) for each in called]
     last = called[-1]
     if plant:
         truth = planted(case, number, *dealt(case, number))[1]
@@ -155,8 +157,8 @@ def scores(case: str, number: int, plant: bool, of_peers: bool) -> pd.DataFrame:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.pathways.sets")
     parser.add_argument("--cases", nargs="+", default=COMPARED + ALONE)
-    parser.add_argument("--deals", type=int, default=100)
-    parser.add_argument("--plantings", type=int, default=20)
+    parser.add_argument("--deals", type=int, default=60)
+    parser.add_argument("--plantings", type=int, default=15)
     parser.add_argument("--no-peers", action="store_true")
     given, rows = parser.parse_args(), []
     for number in range(given.deals):

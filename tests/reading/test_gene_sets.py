@@ -37,6 +37,7 @@ def members(folder, *contents, **options):
         GMT.replace("JUN", "JUN,1.0").replace("\tna", "\t"),
         long("set\tgene\n", "{}\t{}\n"),
         long("", "{},{}\n"),
+        long("", "{},{}\n").replace("second,FOS", "Second,FOS"),
         long("", "{1}\t{0}\n"),
         long("Gene;Pathway\n", "{1};{0}\n"),
         long("gs_cat,gs_name,gene_symbol\n", "H,{},{}\n"),

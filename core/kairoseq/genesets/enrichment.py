@@ -12,8 +12,11 @@ from scipy.special import ndtri, stdtr
 from kairoseq.arrays import Floats, Ints
 
 _MIXTURES = 64
-# The shared part is the square of a few factors, with a tail about as long as this t's.
-SHARED_DF = 4.0
+# The null is an approximation, set on real subjects dealt into groups so that it adds little to the
+# scores' false calls. The shared part is the square of a few factors, with a tail as long as this
+# t's. Few residuals show only some of the factors, which widens the null and lengthens its tail.
+_SHARED_DF, _LEAST_SHARE = 2.0, 0.2
+_UNSEEN_VARIANCE, _UNSEEN_TAIL = 6.0, 0.2  # each over the residual df
 
 
 class Enrichment:
@@ -33,11 +36,13 @@ class Enrichment:
         means = self._members.astype(np.float32) @ evidence / self._sizes[:, None]
         return np.maximum(np.mean(means**2, axis=1) - self._independent, 0)
 
-    def test(self, ranking: Ints, shared: Floats) -> tuple[Floats, Floats]:
+    def test(self, ranking: Ints, shared: Floats, residual_df: float) -> tuple[Floats, Floats]:
         """Each set's z and one-sided p-value, for genes listed from the most significant."""
         scores = np.empty(len(ranking))
         scores[ranking] = self._normal_scores
         variance = self._independent + shared
-        z = self._members @ scores / self._sizes / np.sqrt(variance)
-        df = SHARED_DF / np.maximum(shared / variance, 0.2) ** 2
+        error = np.sqrt(variance * (1 + _UNSEEN_VARIANCE / residual_df))
+        z = self._members @ scores / self._sizes / error
+        share = np.maximum(shared / variance, _LEAST_SHARE)
+        df = 1 / (share**2 / _SHARED_DF + _UNSEEN_TAIL / residual_df)
         return z, stdtr(df, -z)

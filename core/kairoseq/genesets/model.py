@@ -21,7 +21,7 @@ from kairoseq.arrays import Floats, Ints
 from kairoseq.parallel import chunks
 
 # How far one comparison's variance strays from that of the others, as a χ² distribution's df.
-ALIKE_DF = 20.0
+_ALIKE_DF = 20.0
 _MOST_VARIANCE_RATIO = 50.0
 _TINY = 1e-9
 _VALUES_AT_ONCE = 2_000_000
@@ -77,6 +77,8 @@ class ScoreModel:
         ]
         # Within subjects, between them, and between what holds them.
         self.strata_df = np.diff([0, *left, count - matrix.shape[1]]).astype(float)
+        # A stratum without residuals takes the variance of them all.
+        self.variance_df = np.where(self.strata_df > 0, self.strata_df, self.strata_df.sum())
         self._unshrink = self._leverage_correction()
 
     @classmethod
@@ -124,9 +126,9 @@ class ScoreModel:
     def pooled(self, fitted: Fitted, hypothesis: Floats) -> tuple[Floats, Floats]:
         """The split-plot variance of a whitened effect, and Satterthwaite's df."""
         parts = self.shares(hypothesis)[:, None] * fitted.mean_squares
-        dfs = np.where(self.strata_df > 0, self.strata_df, self.strata_df.sum())
         variance = parts.sum(axis=0)
-        return variance, np.minimum(variance**2 / (1 / dfs @ parts**2), self.strata_df.sum())
+        df = variance**2 / (1 / self.variance_df @ parts**2)
+        return variance, np.minimum(df, self.strata_df.sum())
 
     def test(self, fitted: Fitted, hypothesis: Floats, genes: Fitted) -> Tested:
         """`genes` tell whether these visits and groups are noisier than the others."""
@@ -137,9 +139,9 @@ class ScoreModel:
         if own_df := sandwich.df:
             typical = sandwich.variance(genes.residuals) / self.pooled(genes, hypothesis)[0]
             other_df = np.maximum(df - own_df, 0)
-            prior_df = 1 / (1 / ALIKE_DF + 1 / (other_df + _TINY))
+            prior_df = 1 / (1 / _ALIKE_DF + 1 / (other_df + _TINY))
             # The mean squares hold the sandwich's own residuals too.
-            borrowed = np.minimum(ALIKE_DF * df / (ALIKE_DF + other_df) / (own_df + prior_df), 1)
+            borrowed = np.minimum(_ALIKE_DF * df / (_ALIKE_DF + other_df) / (own_df + prior_df), 1)
             borrowed *= np.minimum(other_df, 1)
             variance = borrowed * max(typical.mean(), 1) * variance
             variance += (1 - borrowed) * sandwich.variance(fitted.residuals) + _TINY**2

@@ -79,7 +79,8 @@ class SetStudy:
         """z and p: whether the set's genes stand earlier in `ranking` than the others."""
         shares = self._model.shares(hypothesis.matrix)
         parts = [share * self._shared_variance(k) for k, share in enumerate(shares) if share > 0.01]
-        return self._enrichment.test(ranking, np.sum(parts, axis=0))
+        df = 1 / np.sum(shares**2 / self._model.variance_df)
+        return self._enrichment.test(ranking, np.sum(parts, axis=0), df)
 
 
 def _critical(df: Floats) -> Floats:

@@ -10,6 +10,7 @@ import pandas as pd
 from scipy import sparse
 
 from kairoseq.arrays import Ints
+from kairoseq.dataset import folded
 from kairoseq.errors import listing
 from kairoseq.reading.cells import header_key
 from kairoseq.reading.gene_ids import gene_keys, id_columns, is_name, matches, symbol_columns
@@ -218,9 +219,12 @@ def _long_table(file: InputFile, genes: GeneIndex) -> Listed:
     if set_column is None:
         set_column = max((n for n in columns if n != gene_column), key=as_sets)
     table = table[table[set_column] != ""]
-    sets = table.groupby(set_column, sort=False)[gene_column].agg(";".join)
-    _check_size(file, len(sets), 0)
-    return _listed(sets.index.tolist(), [_LIST.split(cells) for cells in sets])
+    spellings = table[set_column].unique()
+    _check_size(file, len(spellings), 0)
+    keys = table[set_column].map(dict(zip(spellings, map(folded, spellings), strict=True)))
+    sets = table.groupby(keys.to_numpy(), sort=False)
+    members = [_LIST.split(cells) for cells in sets[gene_column].agg(";".join)]
+    return _listed(sets[set_column].first().tolist(), members)
 
 
 def _column_for_each_set(file: InputFile, separator: str) -> Listed:

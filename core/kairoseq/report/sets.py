@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
-from os.path import commonprefix
 
 import numpy as np
 import pandas as pd
@@ -87,5 +86,6 @@ def member_rows(results: Results, rows: Iterable[int]) -> list[Ints]:
 def short_names(results: Results, rows: Iterable[int]) -> list[str]:
     """For a plot: without the HALLMARK_ or GOBP_ that all of the sets start with."""
     names = sets_of(results).members["set"]
-    shared = re.match(r"[A-Z]{4,}_", commonprefix([names.min(), names.max()]))
-    return [names[row].removeprefix(shared[0] if shared else "") or names[row] for row in rows]
+    first = re.match(r"[A-Z]{4,}_", names.min())
+    prefix = first[0] if first and names.max().startswith(first[0]) else ""
+    return [names[row].removeprefix(prefix) or names[row] for row in rows]

@@ -42,7 +42,7 @@ def shrinkage(analysis: Analysis, results: Results) -> Section | None:
 
 
 def _shrunk(fit: Fit, basis: Floats) -> Floats:
-    covariances = getattr(fit, "typical_covariances", fit.covariance)(basis)
+    covariances = fit.typical_covariances(basis)
     covariances = covariances[np.isfinite(covariances).all(axis=(1, 2))]
     if not len(covariances):
         return np.full((len(fit.converged), len(basis)), np.nan)
