@@ -68,7 +68,8 @@ def step(title: str, act: Callable[[], object], done: Callable[[], object] = lam
 
 
 def use(window: MainWindow, study: Path) -> float:
-    session, genes = window.session, window.results.genes
+    session, tab = window.session, window.results.genes
+    genes = tab.list
 
     def choose_files() -> None:
         session.set_counts([study / "counts.tsv"])
@@ -80,7 +81,7 @@ def use(window: MainWindow, study: Path) -> float:
             genes.table.viewport().repaint()
 
     def plotted() -> bool:
-        return genes.volcano.up_to_date and genes.trajectory.up_to_date
+        return tab.overview.up_to_date and tab.trajectory.up_to_date
 
     step("Read the files", choose_files, lambda: session.runnable)
     session.set_options(filter="none", report="none")
@@ -91,7 +92,10 @@ def use(window: MainWindow, study: Path) -> float:
     step("Sort by name", lambda: genes.table.sortByColumn(0, Qt.SortOrder.DescendingOrder))
     step("Scroll through 50 screens", scroll)
     step("Select every gene", genes.table.selectAll)
+    ids = genes.model.rows()["gene_id"].tolist()
     step("Search", lambda: genes.search.setText("123"))
+    step("Paste 500 names", lambda: genes.search.setText(" ".join(ids[:: len(ids) // 500])))
+    step("Move a cut-off", lambda: genes.subset.choose("up"))
     step("Run for a moment", session.run, lambda: session.analysis.seconds > 0.5)
     step("Cancel, until the work stops", session.analysis.cancel, lambda: session.analyst.idle)
     return analysis

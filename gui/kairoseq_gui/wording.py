@@ -80,8 +80,11 @@ def without_flags(message: str) -> str:
     """The engine's message, naming the app's controls where it names command-line flags."""
 
     def control(match: re.Match[str]) -> str:
-        if match[1] not in _FIELDS:
+        field, value = _FIELDS.get(match[1].replace("--no-", "--", 1)), match[3] or ""
+        if field is None:
             return match[0]
-        return f"“{title_of(_FIELDS[match[1]])}”" + (" = " if match[2] else "")
+        title = f"“{title_of(field)}”" + " unticked" * match[1].startswith("--no-")
+        word = f"“{WORDS[field, value]}”" if (field, value) in WORDS else value
+        return f"{title} = {word}" if match[2] else title
 
-    return re.sub(r"(?<![\w'-])(--[a-z][a-z0-9-]*)(=?)", control, message)
+    return re.sub(r"(?<![\w'-])(--[a-z][a-z0-9-]*)(=([a-z-]*))?", control, message)

@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from PyInstaller.utils.hooks import collect_data_files, collect_submodules
+from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
 from PySide6.QtGui import QImageReader
 
 from kairoseq.version import __version__
@@ -43,7 +43,10 @@ analysis = Analysis(
     pathex=[str(HERE)],
     datas=[
         *collect_data_files("kairoseq"),
-        *collect_data_files("kairoseq_gui"),
+        *collect_data_files("kairoseq_gui", includes=["assets/*"]),
+        (str(ROOT / "docs/*.md"), "kairoseq_gui/manual"),
+        (str(ROOT / "docs/images/*.png"), "kairoseq_gui/manual/images"),
+        *copy_metadata("anndata", recursive=True),  # it looks up its own and others' versions
         *built_in_kernels(),
     ],
     hiddenimports=collect_submodules(

@@ -77,6 +77,7 @@ def main_window(qapp, tmp_path_factory):
     window.session.close()
     window.documents.close()
     window.hide()
+    qapp.clipboard().clear()  # without a display, Qt would free its contents after Python's end
 
 
 @pytest.fixture

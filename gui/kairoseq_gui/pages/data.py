@@ -8,7 +8,7 @@ from PySide6.QtGui import QDragEnterEvent, QDragLeaveEvent, QDropEvent
 from PySide6.QtWidgets import QFrame, QPushButton, QStackedWidget, QWidget
 
 from kairoseq.errors import listing
-from kairoseq.settings import AnalysisSettings
+from kairoseq.settings import RunSettings
 from kairoseq.words import counted
 from kairoseq_gui import dialogs, theme
 from kairoseq_gui.documents import Documents
@@ -101,7 +101,7 @@ def _invitation(picture: str, title: str, detail: str, *buttons: QPushButton) ->
     texts = (image, label(title, "heading"), label(detail, "muted", wrap=True))
     for text in texts:
         text.setAlignment(Qt.AlignmentFlag.AlignHCenter)
-    texts[-1].setMinimumHeight(3 * zone.fontMetrics().lineSpacing())
+    texts[-1].setMinimumHeight(4 * zone.fontMetrics().lineSpacing())
     layout = column(None, *texts, row(None, column(*buttons), None), None, spacing=10)
     layout.setContentsMargins(20, 12, 20, 24)
     zone.setLayout(layout)
@@ -181,12 +181,12 @@ class DataPage(Page):
         invitation = _invitation(
             "counts",
             "Drop the counts here",
-            "One matrix of genes by samples, or the files or folder from featureCounts, HTSeq, "
-            "STAR, salmon, kallisto or RSEM.",
+            "A table of genes or proteins by samples, an .h5ad of single cells, or the files from "
+            "featureCounts, HTSeq, STAR, salmon, kallisto or RSEM.",
             *(button(text, act) for text, act in choices.items()),
         )
         preview = panel(column(self._size, self._counts_view))
-        form = SettingsForm(AnalysisSettings, COUNTS_OPTIONS)
+        form = SettingsForm(RunSettings, COUNTS_OPTIONS)
         return InputCard("Counts", invitation, preview, menu_button("Change", choices), form)
 
     def _sheet_card(self) -> InputCard:
@@ -216,7 +216,7 @@ class DataPage(Page):
                 "Save the edited sheet…": self._documents.save_sheet,
             },
         )
-        form = SettingsForm(AnalysisSettings, SHEET_OPTIONS)
+        form = SettingsForm(RunSettings, SHEET_OPTIONS)
         return InputCard("Sample sheet", invitation, preview, change, form)
 
     def _take(self, paths: list[Path], accept: Callable[[list[Path]], None]) -> None:
@@ -270,7 +270,8 @@ class DataPage(Page):
             )
             self._counts_view.fit_columns()
         if counts:
-            size = f"{counted(counts.genes, 'gene')} × {counted(len(counts.names), 'sample')}"
+            noun = "row" if session.draft.options.get("family") == "gaussian" else "gene"
+            size = f"{counted(counts.genes, noun)} × {counted(len(counts.names), 'sample')}"
             first = (
                 f"; the first {len(table.rows)} are shown" if len(table.rows) < counts.genes else ""
             )

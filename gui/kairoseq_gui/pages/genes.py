@@ -85,7 +85,11 @@ class GenesTab(QWidget):
         results, gene = Resident(listing.results), listing.gene
         self._one_gene.setVisible(kind != "heatmap")
         self.by_sample.setVisible(kind == "heatmap")
-        if gene is None:
+        account = listing.model.account
+        if gene is None and account and account.untested:
+            name = self.trajectory.file_stem = next(iter(account.untested))
+            self.trajectory.display(figures.chart, results, "genes", {"genes": [name]})
+        elif gene is None:
             self.trajectory.clear("Nothing is listed.")
         else:
             options = {"genes": [gene], "question": listing.question}

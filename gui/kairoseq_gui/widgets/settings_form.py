@@ -1,7 +1,7 @@
 """A form built from a settings model, which alone knows the types, defaults, bounds and help."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from pydantic import BaseModel
@@ -38,7 +38,7 @@ class SettingsForm(QWidget):
         self._column_lists: list[Ticks] = []
         self._layout = form_layout()
         self.setLayout(self._layout)
-        schemas = model.model_json_schema()["properties"]
+        schemas = _schemas(model)
         for name in names:
             self._add(name, schemas[name])
             if explained:
@@ -150,6 +150,11 @@ class SettingsForm(QWidget):
 
         self._setters[name] = show
         return line
+
+
+@cache
+def _schemas(model: type[BaseModel]) -> dict[str, dict[str, Any]]:
+    return model.model_json_schema()["properties"]
 
 
 def _help(name: str, schema: Mapping[str, Any]) -> str:
