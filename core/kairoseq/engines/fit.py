@@ -64,6 +64,8 @@ class Fit(ABC):
     record: MethodRecord
     # Each gene's variance between cages (if any), between subjects, and residual.
     variance_components: dict[str, Floats] | None = None
+    # For each gene, the factor by which the variance of Lβ exceeds the model's, given L.
+    inflation: Callable[[Floats], Floats | float] = staticmethod(lambda _: 1.0)
     # Called now and then during long work. A step sets it, so that its stage can be cancelled.
     heartbeat: Callable[[], object] = staticmethod(lambda: None)
 

@@ -14,24 +14,35 @@ from functools import cached_property
 import numpy as np
 from scipy.special import chdtri
 
-from kairoseq.arrays import Floats, Ints
+from kairoseq.arrays import Floats, Ints, Mask
 from kairoseq.kernels.algebra import apply_sums
 from kairoseq.kernels.blocks import as_sums, empty
 from kairoseq.kernels.lanes import LANES
 from kairoseq.kernels.plan import Sums
 from kairoseq.layout.model import Layout
-from kairoseq.stats.moderation import inverse_trigamma, robust_sd
+from kairoseq.stats.moderation import garrote, inverse_trigamma, robust_sd
 
 BLOCKS_TO_JUDGE_BY = 96
 _BLOCKS_PER_BAND = 16
 _MOST_BANDS = 4
 _FEWEST_GENES = 50
-_STAGES = 4  # of a study whose visits are not replicated
+_MOST_VISITS, _STAGES = 12, 4
 _STEPS = 3
 _BEYOND_CHANCE = 2.5  # standard errors
 _MOST_SPREAD = 2.0  # that of a t distribution with under 2 degrees of freedom
+_USUAL_SPREAD = 0.5  # of single samples, in the more uneven of the real studies
+_LEAST_FREE, _FEWEST_DF = 0.25, 7.5
 _FIRST_SLOPE, _LEAST_SLOPE = 0.25, 0.05  # of the inequality in the spread; ½ with endless samples
 _QUANTILES = (np.arange(4096) + 0.5) / 4096
+
+
+def stages_of(layout: Layout) -> Ints:
+    """Each sample's visit or, where visits have too few samples to judge, its stretch of time."""
+    sizes = layout.samples.groupby(["group", "visit"], observed=True).size()
+    if sizes.median() >= 2 and len(layout.visits) <= _MOST_VISITS:
+        return layout.visit
+    bounds = np.quantile(layout.visit, np.arange(1, _STAGES) / _STAGES)
+    return np.searchsorted(bounds, layout.visit)
 
 
 @dataclass(frozen=True)
@@ -47,13 +58,16 @@ class Samples:
         return np.maximum(1 - np.sum(self.basis**2, axis=1), 1e-9)
 
     @cached_property
+    def unchecked(self) -> Mask:
+        """Samples that the model all but fits, where too few residuals can speak for them."""
+        return (self.free < _LEAST_FREE) & (self.free.sum() < _FEWEST_DF)
+
+    @cached_property
     def levels(self) -> tuple[Ints, Ints, Ints]:
         """Each sample's group, its cell of group and time, and itself."""
         layout = self.layout
         group = np.unique(layout.membership, axis=0, return_inverse=True)[1]
-        stage, count = layout.visit, len(group)
-        if np.median(np.unique(group * count + stage, return_counts=True)[1]) < 2:
-            stage = np.searchsorted(np.quantile(stage, np.arange(1, _STAGES) / _STAGES), stage)
+        stage, count = stages_of(layout), len(group)
         return group, np.unique(group * count + stage, return_inverse=True)[1], np.arange(count)
 
     def lasting(self, values: Floats) -> Floats:
@@ -85,7 +99,8 @@ class Unevenness:
 
     @property
     def found(self) -> bool:
-        return bool(self.spreads.any() or (self.lasting > 1).any() or (self.passing > 1).any())
+        noisy = (self.lasting > 1).any() or (self.passing > 1).any()
+        return bool(self.spreads.any() or noisy or self.samples.unchecked.any())
 
     @property
     def estimates(self) -> dict[str, float]:
@@ -103,6 +118,9 @@ class Unevenness:
                 shape = blocks, level.max() + 1, LANES
                 drawn = random.integers(len(_QUANTILES), size=shape, dtype=np.uint16)
                 variances *= np.array([_variances(each) for each in spreads])[band, drawn][:, level]
+        if (unchecked := self.samples.unchecked).any():
+            drawn = random.integers(len(_QUANTILES), size=(blocks, unchecked.sum(), LANES))
+            variances[:, unchecked] *= _variances(_USUAL_SPREAD)[drawn]
         # The spread of whole genes' variances is in the model already.
         free = self.samples.free
         variances /= (free / free.sum() @ variances)[:, None]
@@ -233,7 +251,7 @@ def _noisy(observed: Floats, expected: Floats, level: Ints, free: Floats) -> Flo
     spread = max(robust_sd(np.log(observed / expected)[judged]), 0.05)
     chance = 2 * spread / np.sqrt(np.minimum(np.bincount(level, free), 4))[level]
     excess = np.maximum(np.log(_ratios(observed, expected, level)), chance)
-    return 1 - (chance / excess) ** 2
+    return garrote(excess, chance) / excess
 
 
 def _variances(spread: float) -> Floats:

@@ -5,7 +5,7 @@ import pandas as pd
 
 from kairoseq.arrays import Floats
 from kairoseq.design.model import Hypothesis
-from kairoseq.engines.fit import Fit
+from kairoseq.engines.fit import Fit, Test
 from kairoseq.progress import Progress
 from kairoseq.results import Results
 from kairoseq.settings import ProfileSettings, RunSettings
@@ -58,13 +58,21 @@ def hypothesis_tables(
 
 
 def joint_test(fit: Fit, hypothesis: Hypothesis) -> dict[str, Floats]:
-    whole = fit.test(hypothesis.matrix)
+    whole = _test(fit, hypothesis.matrix)
     if not hypothesis.directions:
         return {"F": whole.statistic, "P.Value": whole.p_value}
     p_values = np.array(
-        [whole.p_value, *(fit.test(part).p_value for part in hypothesis.directions)]
+        [whole.p_value, *(_test(fit, part).p_value for part in hypothesis.directions)]
     )
     return {"F": whole.statistic, "P.Value": _cauchy_combination(p_values)}
+
+
+def _test(fit: Fit, matrix: Floats) -> Test:
+    test, inflation = fit.test(matrix), fit.inflation(matrix)
+    if np.isscalar(inflation):
+        return test
+    statistic = test.statistic / inflation
+    return Test(statistic, np.fmax(test.null.p_value(statistic), test.p_value), test.null)
 
 
 def _cauchy_combination(p_values: Floats) -> Floats:
@@ -74,7 +82,8 @@ def _cauchy_combination(p_values: Floats) -> Floats:
 
 
 def _contrast(fit: Fit, contrast: Hypothesis, change: Floats, min_lfc: float) -> dict[str, Floats]:
-    test, error = fit.test(contrast.matrix), fit.standard_errors(contrast.matrix)[:, 0]
+    test = _test(fit, contrast.matrix)
+    error = fit.standard_errors(contrast.matrix)[:, 0] * np.sqrt(fit.inflation(contrast.matrix))
     margin, p_value = error * np.sqrt(test.null.quantile(0.05)), test.p_value
     beyond = np.abs(change) - min_lfc
     if min_lfc:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from scipy.special import xlogy
 
 from kairoseq.arrays import Floats, Ints, Mask
 from kairoseq.assay import Assay
@@ -12,17 +13,24 @@ from kairoseq.engines.fit import MethodRecord, Test
 from kairoseq.engines.glm.dispersion import dispersion_trend
 from kairoseq.engines.glm.fit import FDistribution, GlmFit
 from kairoseq.engines.glm.regression import Fits, Regression
+from kairoseq.engines.glm.uneven_null import GENES_TO_JUDGE_BY, UnevenNull
+from kairoseq.engines.stretches import NoisyStretches
 from kairoseq.kernels.glm_warm import prepare_regressions
 from kairoseq.progress import Progress
 from kairoseq.stats.moderation import fit_prior
 
 _FITTED_ZERO = 1e-4
 _FEWEST_READS_FOR_WALD = 3
+_UNEVEN = (
+    " P-values were raised where a simulation with noise as uneven as the residuals exceeded the "
+    "F distribution."
+)
 
 
 @dataclass(frozen=True)
 class QuasiEngine:
     threads: int
+    seed: int = 1
 
     def fit(self, assay: Assay, design: Design, progress: Progress) -> "QuasiFit":
         prepare_regressions(progress)
@@ -31,13 +39,14 @@ class QuasiEngine:
                 assay.values, design.matrix, self.threads, stage.heartbeat
             )
             if assay.counts is None:
-                return QuasiFit(assay, design, regression, np.nanmean(assay.values, axis=1))
+                means = np.nanmean(assay.values, axis=1)
+                return QuasiFit(assay, design, regression, means, self.seed)
             # These offsets make each fitted value a natural logarithm of counts per million.
             offset = assay.log_sizes + assay.log_scale.mean() * np.log(2)
             abundance = np.mean(assay.counts / np.exp(offset), axis=1)
             regression = replace(regression, values=assay.counts, offset=offset)
             regression = replace(regression, dispersions=dispersion_trend(regression, abundance))
-            return QuasiFit(assay, design, regression, abundance)
+            return QuasiFit(assay, design, regression, abundance, self.seed)
 
 
 class QuasiFit(GlmFit):
@@ -47,7 +56,7 @@ class QuasiFit(GlmFit):
     """
 
     def __init__(
-        self, assay: Assay, design: Design, regression: Regression, abundance: Floats
+        self, assay: Assay, design: Design, regression: Regression, abundance: Floats, seed: int
     ) -> None:
         super().__init__(assay, design, regression, shift=0.0)
         full, gaussian = self.full, regression.gaussian
@@ -63,18 +72,54 @@ class QuasiFit(GlmFit):
             poisson = 1 / (1 + regression.dispersions * regression.values.mean(axis=1))
             np.maximum(self.moderated, poisson, out=self.moderated)
             gene_estimates = {"dispersion": regression.dispersions} | gene_estimates
+        self.inflation = NoisyStretches(assay, design).inflation
+        self._uneven = UnevenNull(design, self._typical_residuals(abundance), prior.df, seed)
         self.record = MethodRecord(
-            methods=_methods(design.summary.model, gaussian),
+            methods=_methods(design.summary.model, gaussian)
+            + _UNEVEN * self._uneven.unevenness.found,
             estimates={
                 "engine": "moderated-gaussian" if gaussian else "quasi-likelihood",
                 "prior_df": min(prior.df, float(df.sum())),
+                "unevenness": self._uneven.unevenness.estimates,
             },
             gene_estimates=gene_estimates,
         )
 
     def test(self, matrix: Floats) -> Test:
         test = self._f_test(np.arange(len(self.df)), *self.gained(matrix))
-        return replace(test, p_value=np.nan_to_num(test.p_value, nan=1.0))
+        statistic = self._beyond_centre(test.statistic, matrix)
+        null = self._uneven.added_to(test.null, matrix)
+        return Test(statistic, np.nan_to_num(null.p_value(statistic), nan=1.0), null)
+
+    def _beyond_centre(self, statistic: Floats, matrix: Floats) -> Floats:
+        """F with the centre's error added to each gene's, which is taken in the design's shape."""
+        design = self.design.matrix
+        errors = self.assay.shared_errors_of(design) @ matrix.T
+        if not len(errors):
+            return statistic
+        root = np.linalg.cholesky(
+            np.linalg.inv(matrix @ np.linalg.solve(design.T @ design, matrix.T))
+        )
+        _, sizes, axes = np.linalg.svd(errors @ root, full_matrices=False)
+        estimates = self.estimates(matrix) @ root
+        lengths = np.sum(estimates**2, axis=1, keepdims=True) + 1e-300
+        swamped = sizes**2 * len(matrix) * statistic[:, None] / lengths
+        lost = np.sum((estimates @ axes.T) ** 2 / lengths * swamped / (1 + swamped), axis=1)
+        return statistic * (1 - lost)
+
+    def _typical_residuals(self, abundance: Floats) -> Floats:
+        """Deviance residuals of a spread of the genes, in order of abundance."""
+        regression = self.regression
+        order = np.lexsort((self.full.deviance, abundance))
+        genes = order[:: -(-len(order) // GENES_TO_JUDGE_BY)]
+        values, means = regression.values[genes], regression.means(self.full.coefficients[genes])
+        if regression.gaussian:
+            return values - means
+        size = 1 / regression.dispersions[genes, None]
+        halves = xlogy(values, values / means) - xlogy(
+            values + size, (values + size) / (means + size)
+        )
+        return np.sign(values - means) * np.sqrt(2 * np.maximum(halves, 0))
 
     def term_p(self, genes: Ints, included: Mask, asked: Mask) -> Floats:
         """A Wald test loses its power as a mean nears zero; such genes get likelihood ratios."""

@@ -22,6 +22,7 @@ from kairoseq.engines.gls.solver import Batch, Solutions
 from kairoseq.engines.gls.submodels import Restrictions, term_rows
 from kairoseq.engines.gls.wald import Wald
 from kairoseq.engines.gls.wording import methods_text
+from kairoseq.engines.stretches import NoisyStretches
 from kairoseq.kernels.blocks import from_blocks, pack, unpack
 from kairoseq.progress import NullPreview, Progress, Stage
 
@@ -53,12 +54,15 @@ class GlsFit(Fit):
     ) -> None:
         self.assay, self.design = assay, design
         self._method, self._options, self._progress = method, options, progress
+        if options.method == "moderated" and not design.layout.repeated:
+            self.inflation = NoisyStretches(assay, design).inflation
         # One fitted mean is bootstrapped with the hypotheses, for the intervals around the curves.
         self._typical_mean = design.grid_matrix[len(design.grid_matrix) // 2][None]
         self._term_rows = term_rows(design)
         hypotheses = design.tests + design.contrasts
         asked = [each.matrix for each in hypotheses]
         asked += [part for each in hypotheses for part in each.directions]
+        asked += [design.misfit] * (design.departures > 0)
         asked += [*self._term_rows.values(), self._typical_mean]
         rows = np.vstack([*(each.matrix for each in design.contrasts), design.grid_matrix])
         wald, row_wald = method.genes.wald(asked), method.genes.wald(list(rows[:, None]))
