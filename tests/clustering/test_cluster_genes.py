@@ -83,6 +83,7 @@ def test_few_equal_or_flat_genes_all_get_a_cluster(rows, count):
     [
         ([0, 0.1, 0, 5, 5.1, 5], "rises"),
         ([5, 0, 5, 0, 5, 0], "oscillates"),
+        ([0, 5, 0, 1.5, 0, 1.5], "rises, then falls"),
         ([5, 3, 0, 2, 4, 3.9], "falls, then rises"),
         ([1, 1, 1, 1, 1, 1], "flat"),
     ],

@@ -93,6 +93,14 @@ def _prominence(values: Floats) -> Floats:
 
 
 def _course(values: Floats, noticeable: float) -> str:
+    """One large swing among ripples is no oscillation."""
+    moves = _moves(values, noticeable)
+    if len(moves) > MOST_MOVES:
+        moves = _moves(values, max(noticeable, 0.45 * np.ptp(values)))
+    return "oscillates" if len(moves) > MOST_MOVES else ", then ".join(moves) or "flat"
+
+
+def _moves(values: Floats, noticeable: float) -> list[str]:
     moves: list[str] = []
     low = high = values[0]  # the extremes since the last turn
     for value in values:
@@ -102,9 +110,7 @@ def _course(values: Floats, noticeable: float) -> str:
             low = high = value
             if moves[-1:] != [move]:
                 moves.append(move)
-    if len(moves) > MOST_MOVES:
-        return "oscillates"
-    return ", then ".join(moves) or "flat"
+    return moves
 
 
 def _level(table: pd.DataFrame, noticeable: float) -> list[str]:
