@@ -15,7 +15,7 @@ def engine_for(design: Design, settings: RunSettings | ProfileSettings) -> Engin
     if isinstance(settings, ProfileSettings) and not design.layout.repeated:
         from kairoseq.engines.glm.quasi import QuasiEngine
 
-        return QuasiEngine(settings.thread_count)
+        return QuasiEngine(settings.thread_count, settings.seed)
     from kairoseq.engines.gls.fit import GlsEngine
     from kairoseq.engines.gls.options import GlsOptions
 

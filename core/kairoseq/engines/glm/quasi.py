@@ -30,7 +30,7 @@ _UNEVEN = (
 @dataclass(frozen=True)
 class QuasiEngine:
     threads: int
-    seed: int = 1
+    seed: int
 
     def fit(self, assay: Assay, design: Design, progress: Progress) -> "QuasiFit":
         prepare_regressions(progress)
