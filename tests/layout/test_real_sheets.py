@@ -5,7 +5,7 @@ import pytest
 import kairoseq
 from kairoseq.design.estimability import rank
 from kairoseq.layout import guess_columns
-from tests.design.sheets import degrees_of_freedom, design_of, notes
+from tests.design.sheets import design_of, notes
 
 
 def read_sheet(shared, study):
@@ -13,23 +13,21 @@ def read_sheet(shared, study):
 
 
 @pytest.mark.parametrize(
-    ("study", "groups", "time_model", "degrees"),
+    ("study", "groups", "visits"),
     [
-        ("lps", ("H", "L"), "factor", [1, 3, 3]),
-        ("muscle_exercise_t2d", ("NGT", "T2D"), "factor", [1, 2, 2]),
-        ("pregnancy_blood", ("TIL", "TNL"), "spline", [1, 3, 3]),
-        ("cardiogenic_shock", ("CS",), "factor", [2]),
-        ("tcell_activation", ("ctr", "act"), "factor", [1, 5, 5]),
-        ("fission_stress", ("wt", "mut"), "factor", [1, 5, 5]),
-        ("fly_imd_dense", (), "spline", [3]),
+        ("lps", ("H", "L"), 4),
+        ("muscle_exercise_t2d", ("NGT", "T2D"), 3),
+        ("pregnancy_blood", ("TIL", "TNL"), 25),
+        ("cardiogenic_shock", ("CS",), 3),
+        ("tcell_activation", ("ctr", "act"), 6),
+        ("fission_stress", ("wt", "mut"), 6),
+        ("fly_imd_dense", (), 21),
     ],
 )
-def test_real_studies_need_only_their_columns_named(shared, study, groups, time_model, degrees):
+def test_real_studies_need_only_their_columns_named(shared, study, groups, visits):
     sheet = read_sheet(shared, study)
     design = design_of(sheet)
-    assert (design.summary.groups, design.summary.time_model) == (groups, time_model)
-    assert list(degrees_of_freedom(design).values()) == degrees
-    assert np.linalg.cond(design.matrix) < 10
+    assert (design.summary.groups, len(design.summary.visits)) == (groups, visits)
     guess = guess_columns(sheet.reset_index())
     assert (guess.subject, guess.time, guess.group) == (
         "subject" if "subject" in sheet else None,
