@@ -12,7 +12,8 @@ def analyse():
     def analysed(analysis=kairoseq.run, options=None, **plan):
         study = simulate_study(SimulationSettings(**{"genes": 400, "effect_size": 2} | plan))
         options = study.options | {"bootstraps": 10, "threads": 1} | (options or {})
-        return analysis(study.counts, study.samples, **options)
+        given = {name: value for name, value in options.items() if value is not None}
+        return analysis(study.counts, study.samples, **given)
 
     return analysed
 

@@ -12,7 +12,9 @@ from kairoseq.report.schedule import subject_traces
 
 @pytest.fixture(scope="module")
 def study(analyse):
-    return analyse(genes=2000, missed=0, subject_share=0.5, covariates=0)
+    return analyse(
+        genes=2000, missed=0, subject_share=0.5, covariates=0, options={"report": "none"}
+    )
 
 
 def test_a_clean_study_has_no_flags(study):

@@ -16,6 +16,8 @@ from kairoseq.report.methods import methods_text
 from kairoseq.report.references import REFERENCES
 from kairoseq.report.sensitivity import CHANGED_SHARE, POWER, detectable_change
 
+WITHOUT_SUBJECTS = {"subject": None, "as_is": "subject", "bootstraps": None}
+
 
 @pytest.mark.parametrize(
     ("analysis", "options", "present", "absent"),
@@ -34,7 +36,7 @@ from kairoseq.report.sensitivity import CHANGED_SHARE, POWER, detectable_change
                 "spline_df": 2,
                 "time_positions": "observed",
             },
-            ["a fifth of the samples", "spline", "observed times"],
+            ["reads at the median depth", "spline", "observed times"],
             ["estimated time"],
         ),
         (
@@ -45,13 +47,14 @@ from kairoseq.report.sensitivity import CHANGED_SHARE, POWER, detectable_change
         ),
         (
             kairoseq.profiles,
-            {"method": "masigpro", "theta": 5, "covariate": (), "step": "forward"},
+            {"method": "masigpro", "theta": 5, "covariate": (), "step": "forward"}
+            | WITHOUT_SUBJECTS,
             ["θ = 5", "R² above 0.7", "forward selection", "hierarchical"],
             ["bootstrap", "voom", "then corrected"],
         ),
         (
             kairoseq.profiles,
-            {"subject": None},
+            WITHOUT_SUBJECTS,
             ["quasi-likelihood", "then corrected"],
             ["bootstrap", "subjects"],
         ),
@@ -65,7 +68,7 @@ def test_the_methods_follow_the_settings(analyse, analysis, options, present, ab
     cited = re.findall(r"[A-Z]\w+(?: and \w+| et al\.)? (?:19|20)\d\d", text)
     assert cited and set(cited) <= set(REFERENCES)
 
-    explained = dict(glossary(result, log_scale=True))
+    explained = dict(glossary(result))
     tables = [*result.tests.values(), *result.contrasts.values(), result.fits]
     assert {c for table in tables for c in table if c not in explained} == set()
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -11,9 +12,13 @@ from kairoseq.api.saving import fill_folder, finish_folder, summary_of
 from kairoseq.errors import InputError, suggestion
 from kairoseq.parts import ACROSS_PARTS, PartResults
 from kairoseq.progress import Callback, Progress
+from kairoseq.results import Results
 from kairoseq.storage.destination import replacing_folder
 from kairoseq.storage.parts_folder import PROPORTIONS, parts_record
 from kairoseq.storage.tsv import write_tsv
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _COUNTS = ("samples", "significant", "up", "down", "probable", "significant_across_parts")
 
@@ -54,6 +59,18 @@ class Parts(PartResults):
             tables.append(pd.DataFrame(self.failures.items(), columns=["part", "status"]))
         return pd.concat(tables, ignore_index=True).astype(dict.fromkeys(_COUNTS, "Int64"))
 
+    def plot_genes(self, gene: str | int, **style: Any) -> "Figure":
+        """One gene in every part. It takes `figure`, `size` and `dark`, as `Result.plot` does."""
+        return _across(self.parts, gene, **style)
+
+    def plot_sets(self, name: str, **style: Any) -> "Figure":
+        """One gene set's score in every part."""
+        from kairoseq.report.sets import sets_as_genes
+
+        return _across(
+            {key: sets_as_genes(part) for key, part in self.parts.items()}, name, **style
+        )
+
     def save(self, folder: str | Path, progress: Callback | None = None) -> Path:
         """Write the summary, the reports, and each part's own result folder, or else nothing."""
         stages, folder = Progress(progress), Path(folder)
@@ -69,5 +86,22 @@ class Parts(PartResults):
                     )
                     stage.advance()
             write_tsv(self.summary(), new / "summary.tsv")
+            if self.settings.report != "none":
+                from kairoseq.report import write_reports
+
+                write_reports(self, new, stages)
             finish_folder(self, parts_record(self), new, folder, stages)
         return folder
+
+
+def _across(
+    parts: Mapping[str, Results],
+    gene: str | int,
+    figure: "Figure | None" = None,
+    size: tuple[float, float] | None = None,
+    dark: bool = False,
+) -> "Figure":
+    from kairoseq.report.figures import draw, sized
+    from kairoseq.report.plots.parts import across_parts
+
+    return draw(across_parts(parts, gene), figure or sized(size), dark)

@@ -9,6 +9,7 @@ import pandas as pd
 from kairoseq.api.provenance import recorded_inputs
 from kairoseq.api.saving import fill_folder, summary_of
 from kairoseq.progress import Callback, Progress
+from kairoseq.report import sets
 from kairoseq.report.lookup import gene_rows, main_question, table_of
 from kairoseq.report.selection import Account, Cutoffs, account_for, passes
 from kairoseq.results import Results
@@ -43,6 +44,14 @@ class Result(Results):
         """The rows of `table` with adj.P.Val at most the FDR, and |logFC| at least `min_lfc`."""
         name = name or main_question(self)
         return self.table(name)[passes(self, name, self._cutoffs(fdr, min_lfc))]
+
+    def set_table(self, name: str | None = None) -> pd.DataFrame:
+        """Every tested gene set, the most significant first."""
+        return sets.set_table(self, name)
+
+    def set_findings(self, name: str | None = None) -> pd.DataFrame:
+        """The significant gene sets that repeat no better one."""
+        return sets.set_findings(self, name)
 
     def find(self, names: str | Iterable[str], name: str | None = None) -> Account:
         """What became of each name: significant (`found`), not (`hidden`), untested or unknown."""
@@ -117,6 +126,10 @@ class Result(Results):
 
     def plot_pca(self, **style: Any) -> "Figure":
         return self.plot("pca", **style)
+
+    def plot_sets(self, *sets: str, **style: Any) -> "Figure":
+        """Gene sets' scores over time."""
+        return self.plot("set_trajectories", sets=sets, **style)
 
     def _cutoffs(self, fdr: float | None, min_lfc: float | None) -> Cutoffs:
         return Cutoffs(self.settings.fdr if fdr is None else fdr, min_lfc or 0)

@@ -107,16 +107,49 @@ def profiles(
 def plot(
     results: Annotated[Path, _file("A result folder.")],
     /,
-    *genes: Annotated[str, _file("Gene ids or symbols.")],
-    out: Annotated[
-        Path | None,
-        _file("The .png, .svg or .pdf to write. Default: a new PNG named by the genes."),
+    *names: Annotated[
+        str, _file("Genes or gene sets to draw, or to label in a volcano or MA plot.")
+    ],
+    figure: Annotated[
+        str | None, Parameter(help="volcano, ma, heatmap, pca or any other. Default: genes.")
     ] = None,
+    question: Annotated[
+        str | None, Parameter(help="A test or contrast, as named in summary.tsv.")
+    ] = None,
+    out: Annotated[
+        Path | None, _file("The .png, .svg or .pdf to write. Default: a new PNG.")
+    ] = None,
+    size: Annotated[str | None, Parameter(help="Such as 85x60mm or 3.5x2.5in.")] = None,
+    dpi: Annotated[float, Parameter(help="Of a PNG, and of dense clouds of points.")] = 300,
+    fdr: Annotated[float | None, Parameter(help="Colour the genes that pass this FDR.")] = None,
+    min_lfc: Annotated[float | None, Parameter(help="And that reach this |logFC|.")] = None,
+    top: Annotated[int | None, Parameter(help="Rows of a heat map without names.")] = None,
+    by_sample: Annotated[
+        bool | None, Parameter(help="A heat map's columns are samples, and not means.")
+    ] = None,
+    colour_by: Annotated[str | None, Parameter(help="A column of the sheet, for pca.")] = None,
+    part: Annotated[str | None, Parameter(help="One part of a split analysis.")] = None,
+    dark: Annotated[bool, Parameter(help="Light ink on a dark ground.", negative=())] = False,
 ) -> None:
-    """Draw genes over time, from a result folder."""
-    from kairoseq.cli.analyses import plot_genes
+    """Draw genes or any figure of the report, from a result folder."""
+    from kairoseq.cli import plotting
 
-    plot_genes(results, genes, out)
+    plotting.plot(
+        results,
+        names,
+        figure=figure,
+        question=question,
+        part=part,
+        out=out,
+        size=size,
+        dpi=dpi,
+        dark=dark,
+        fdr=fdr,
+        min_lfc=min_lfc,
+        top=top,
+        by_sample=by_sample,
+        colour_by=colour_by,
+    )
 
 
 @app.command(sort_key=5)

@@ -49,10 +49,11 @@ def plan_study(pilot: Path | None, out: Path | None, quiet: bool, options: dict[
     with destination as new, progress_display(quiet) as callback:
         table = api.power(pilot, progress=callback, **options)
         if new:
-            from kairoseq.report import figures
+            from kairoseq.report.figures import save_plot
+            from kairoseq.report.plots.planning import power
 
             write_tsv(table, new / "power.tsv")
-            figures.save_figure(figures.power(table, fdr=settings.fdr), new / "power.png")
+            save_plot(power(table, settings.fdr), new / "power.png")
             write_manifest(new, {"analysis": "power", "settings": settings.model_dump(mode="json")})
     rows = [
         (

@@ -1,9 +1,12 @@
 """The report's content: what was found, can I trust it, which genes, and what do I write."""
 
+import shlex
 from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from kairoseq.report.document import (
     Answers,
@@ -23,6 +26,7 @@ from kairoseq.report.glossary import glossary
 from kairoseq.report.lookup import (
     count_significant,
     down_weighted,
+    fragile_rows,
     gene_names,
     in_own_words,
     main_question,
@@ -37,15 +41,25 @@ from kairoseq.report.plots.samples import pca_colourings
 from kairoseq.report.quality import SampleQuality, assess_samples
 from kairoseq.report.references import cited_in
 from kairoseq.report.schedule import has_shared_visits
-from kairoseq.report.sensitivity import CHANGED_SHARE, POWER, detectable_change
+from kairoseq.report.sensitivity import (
+    CHANGED_SHARE,
+    POWER,
+    detectable_change,
+    power_command,
+    size_in_words,
+)
+from kairoseq.report.set_content import cluster_sets, set_tables
 from kairoseq.report.verdict import verdict
 from kairoseq.report.wording import decimal, percent, probability
 from kairoseq.results import Results
 from kairoseq.settings import ProfileSettings
+from kairoseq.stats.fdr import probable_changes
+from kairoseq.steps.sample_checks import flagged_samples
 from kairoseq.words import counted, in_words
 
 PLOTTED_QUESTIONS, PLOTTED_GENES, HEATMAP_GENES, LISTED_GENES = 3, 6, 30, 10
 MOST_PRINTED_QUESTIONS = 24
+_NONE = pd.DataFrame()
 _COMPARISONS = {
     "groups_at_visit": "difference between groups at one visit",
     "change_from_baseline": "change from baseline in one group",
@@ -55,6 +69,7 @@ _COMPARISONS = {
 
 def compose(results: Results) -> Document:
     available = charts(results)
+    on_sets = {name: available.pop(name) for name in list(available) if name.startswith("set_")}
     quality = assess_samples(results)
     profiles = isinstance(results.settings, ProfileSettings)
     measured = "expression" if noun(results) == "gene" else "abundance"
@@ -66,6 +81,7 @@ def compose(results: Results) -> Document:
             Section("found", "What was found", [*_found(results)]),
             Section("trust", "Can I trust it?", [*_trust(results, quality)]),
             Section("patterns", "Patterns", [*_patterns(results, available)]),
+            Section("sets", "Gene sets", [*_sets(results, on_sets)] if results.sets else []),
             Section("genes", f"Which {noun(results)}s?", [*_genes(results, available)]),
             Section("checks", "Checks", [*_pictures(results, available, "trust")]),
             Section("paper", "For the paper", [*_paper(results)]),
@@ -120,15 +136,18 @@ def _found(results: Results) -> Iterator[Block]:
     yield Answers([(results.questions[name], tallies[name]) for name in main])
     if isinstance(results.settings, ProfileSettings) and tallies["profile"].total:
         yield from _selection(results, results.settings)
-    if missed := [*_what_could_be_seen(results, [n for n in main if not tallies[n].total])]:
-        yield Notice("What the study could have seen", missed)
+    empty = [name for name in main if not tallies[name].total]
+    if missed := [*_what_could_be_seen(results, empty)]:
+        yield Notice("Why a question found nothing", missed)
+        yield from _power_advice(results, empty)
     if others := [name for name in results.contrasts if name not in main]:
         yield Heading("Single comparisons")
+        links = [{"question": name} for name in others]
         rows = [
             [results.questions[name].text, *(f"{count:,}" for count in tallies[name])]
             for name in others
         ]
-        yield Table(["Question", f"{noun(results).capitalize()}s", "Up", "Down"], rows, 3, others)
+        yield Table(["Question", f"{noun(results).capitalize()}s", "Up", "Down"], rows, 3, links)
 
 
 def _patterns(results: Results, available: dict[str, Chart]) -> Iterator[Block]:
@@ -144,6 +163,12 @@ def _patterns(results: Results, available: dict[str, Chart]) -> Iterator[Block]:
             "changes" in available, Picture(chart.name, chart.title, chart.caption, top)
         )
     return iter(pictures)
+
+
+def _sets(results: Results, available: dict[str, Chart]) -> Iterator[Block]:
+    yield from set_tables(results, _main_questions(results))
+    yield from _pictures(results, available, "found")
+    yield from cluster_sets(results)
 
 
 def _reaches_floor(results: Results, question: str) -> bool:
@@ -166,32 +191,65 @@ def _selection(results: Results, settings: ProfileSettings) -> Iterator[Block]:
 
 
 def _what_could_be_seen(results: Results, empty: list[str]) -> Iterator[str]:
+    word = noun(results)
+    for name in empty:
+        if probable := probable_changes(table_of(results, name)["P.Value"].to_numpy()):
+            yield (
+                f"“{results.questions[name].text}” About {probable:,} {word}s probably do, judging "
+                "by the excess of small p-values, but none clearly enough to be named."
+            )
     limits = [limit for name in empty if (limit := detectable_change(results, name))]
     for comparison, change in limits:
-        size = f"{2**change:.2g}-fold" if change < 6 else "more than 60-fold"
         yield (
-            f"A {_COMPARISONS[comparison]} had to be about {size} (log2 {change:.1f}) to be "
-            f"found {POWER:.0%} of the time, in a typical gene, if {CHANGED_SHARE:.0%} of genes "
+            f"A {_COMPARISONS[comparison]} had to be {size_in_words(results, change)} to be found "
+            f"{POWER:.0%} of the time, in a typical {word}, if {CHANGED_SHARE:.0%} of {word}s "
             "had one."
         )
     if "profile" in empty:
         margin = float(np.nanmedian(results.curves.margin))
         size = f"{2**margin:.2g}-fold either way" if on_log_scale(results) else f"± {margin:.2g}"
         yield (
-            f"A typical gene's curve is known to within {size} (95% interval). A change must be "
-            "several times that to stand out among so many genes."
+            f"A typical {word}'s curve is known to within {size} (95% interval). A change must be "
+            f"several times that to stand out among so many {word}s."
         )
-    if limits:
-        yield "The command kairoseq power tells how many subjects a smaller change would need."
+
+
+def _power_advice(results: Results, empty: list[str]) -> Iterator[Block]:
+    limits = [limit.log2_change for name in empty if (limit := detectable_change(results, name))]
+    if limits and results.design.repeated and on_log_scale(results):
+        smaller = min(max(limits) / 2, 10)
+        yield Text(
+            f"To see how many subjects a change of {size_in_words(results, smaller)} would need, "
+            "given this study's noise, run this in the result folder:"
+        )
+        yield Code(power_command(results, smaller))
 
 
 def _trust(results: Results, quality: SampleQuality) -> Iterator[Block]:
     yield Verdict(verdict(results))
     if quality.flags:
         yield Notice("Samples to check", quality.flags, warning=True)
+        yield from _survival(results)
+        yield Text("The flagged samples were kept. To leave them out, add this to the command:")
+        names = flagged_samples(quality.table)
+        yield Code(" ".join(f"--exclude={shlex.quote(name)}" for name in names))
     if results.warnings:
         yield Notice("Notes from the analysis", results.warnings)
     yield Table((), [*_design_facts(results)])
+
+
+def _survival(results: Results) -> Iterator[Block]:
+    rows, links = [], []
+    for name, found, without, both in results.diagnostics.get("without_flagged", _NONE).to_numpy():
+        if found or without:
+            counts = (f"{count:,}" for count in (found, without, both))
+            rows.append(
+                [results.questions[name].text, *counts, f"{both / found:.0%}" if found else ""]
+            )
+            links.append({"question": name})
+    if rows:
+        header = ["Each list, with and without them", "With", "Without", "In both", "Survives"]
+        yield Table(header, rows, 4, links)
 
 
 def _design_facts(results: Results) -> Iterator[tuple[str, str]]:
@@ -228,8 +286,15 @@ def _genes(results: Results, available: dict[str, Chart]) -> Iterator[Block]:
     columns = ["logFC", "AveExpr", "P.Value", "adj.P.Val"]
     for name in _main_questions(results):
         top = table_of(results, name).head(LISTED_GENES)
+        marks = {row: f" (rests on {who})" for row, who in fragile_rows(results, name).items()}
         rows = [
-            [symbols[row], decimal(change), decimal(level), probability(p), probability(adjusted)]
+            [
+                symbols[row] + marks.get(row, ""),
+                decimal(change),
+                decimal(level),
+                probability(p),
+                probability(adjusted),
+            ]
             for row, change, level, p, adjusted in top[columns].itertuples()
         ]
         found = count_significant(results, name).total
@@ -265,13 +330,17 @@ def _genes(results: Results, available: dict[str, Chart]) -> Iterator[Block]:
 
 
 def _paper(results: Results) -> Iterator[Block]:
-    methods, provenance = methods_text(results), results.provenance
+    methods = methods_text(results)
     yield Heading("Methods")
     yield Text(methods, to_copy=True)
     yield Heading("References")
     yield Table((), [[reference] for reference in cited_in(methods)])
     yield Heading("Columns of the result tables")
     yield Table((), glossary(results))
+    yield from repeating(results.provenance)
+
+
+def repeating(provenance: dict[str, Any]) -> Iterator[Block]:
     yield Heading("To repeat this analysis")
     if command := provenance.get("command"):
         yield Code(command)

@@ -41,7 +41,9 @@ class Table:
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
     figures: int = 0  # this many columns at the right hold numbers
-    questions: Sequence[str] = ()  # the question whose genes each row counts
+    # Where each row leads: an `address`, or a `question` with perhaps a `source` and a `name`.
+    links: Sequence[Mapping[str, str]] = ()
+    folded: bool = True  # on a screen, if it is long
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,14 @@ class GeneTables:
     extracts: Sequence[Heading | Table]
 
 
-Block = Heading | Text | Code | Verdict | Notice | Table | Answers | Picture | GeneTables
+@dataclass(frozen=True)
+class AcrossParts:
+    """On a screen, any gene in every part."""
+
+
+Block = (
+    AcrossParts | Heading | Text | Code | Verdict | Notice | Table | Answers | Picture | GeneTables
+)
 
 
 @dataclass(frozen=True)

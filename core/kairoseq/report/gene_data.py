@@ -12,7 +12,6 @@ from kairoseq.report.glossary import meanings
 from kairoseq.report.lookup import (
     fragile_rows,
     gene_names,
-    is_significant,
     main_question,
     noun,
     on_log_scale,
@@ -47,35 +46,49 @@ _COLUMNS = {
     "similar_to": "text",
     "leading_genes": "text",
 }
+_DECIDING = ["adj.P.Val", "adj.P.Val.mixed"]  # a gene set is significant by either
 _OF_THE_GENE = ("size", "AveExpr")  # the same in every table
 
 
-def pack_genes(results: Results, room: int) -> tuple[Packed, pd.Index]:
+def gene_bytes(results: Results) -> int:
+    """About what one gene takes, with its plot."""
+    curves = min(len(results.curves.grid), 2 * CURVE_POINTS * max(len(results.design.groups), 1))
+    plot = _SCALE_BYTES + 2 * (len(results.samples) + 2 * curves)
+    return _GENE_BYTES + plot + 16 * len(results.tests | results.contrasts)
+
+
+def pack_genes(
+    results: Results, room: int, among: pd.Index | None = None
+) -> tuple[Packed, pd.Index]:
     """What the page's script reads, within `room` bytes of JSON, and the rows that it holds.
 
-    Genes are numbered from the most significant, so that cutting any array drops the least.
+    Genes are numbered from the most significant, or as in `among`, so that a cut drops the least.
     """
     layout, grid_rows = _layout(results)
-    rows, names = _by_evidence(results), gene_names(results)
-    absent = _untested(results, names)
+    tested, names = results.normalised.index, gene_names(results)
+    rows = by_evidence(results) if among is None else among[among.isin(tested)]
+    absent = _untested(results, names) if among is None else {}
     layout["complete"] = (absent_bytes := _size(absent)) < room / 5
     layout["absent"] = absent if layout["complete"] else {}
     room -= _size(layout) + absent_bytes * layout["complete"] + 1000
 
     plot_bytes = _SCALE_BYTES + 2 * (len(results.samples) + 2 * len(grid_rows))
     for_tables = max(room - plot_bytes * len(rows), _TABLES_SHARE * room)
-    listed = int(np.clip(for_tables / (_GENE_BYTES + 10 * len(results.questions)), 1, len(rows)))
+    listed = min(
+        len(rows),
+        max(1, int(for_tables / (_GENE_BYTES + 10 * len(results.tests | results.contrasts)))),
+    )
     while (size := _size(tables := _tables(results, names, rows[:listed]))) > for_tables:
-        if listed == 1:
+        if listed <= 1:
             break
         listed = max(1, int(0.97 * listed * for_tables / size))
-    if listed < len(rows):
+    if listed < len(tested):
         layout["complete"] = False
     plotted = int(np.clip((room - size) // plot_bytes, 0, listed))
     more = {
         "plots": _plots(results, rows[:plotted], grid_rows),
-        "tested": len(rows),
-        "note": _note(noun(results), len(rows), listed, plotted),
+        "tested": len(tested),
+        "note": _note(noun(results), len(tested), listed, plotted),
     }
     return layout | tables | more, rows[:listed]
 
@@ -84,7 +97,7 @@ def _size(data: object) -> int:
     return len(as_json(data))
 
 
-def _by_evidence(results: Results) -> pd.Index:
+def by_evidence(results: Results) -> pd.Index:
     """Tested genes by their best rank in any test, so that every list keeps its top."""
     rows = results.normalised.index
     best = np.full(len(rows), len(rows))
@@ -182,7 +195,9 @@ def _question(results: Results, name: str, rows: pd.Index) -> dict[str, Any]:
         "text": results.questions[name].text,
         "direction": results.questions[name].direction,
         "joint": name in results.tests,
-        "significant": int(is_significant(results, name).sum()),
+        "significant": int(
+            (table.filter(_DECIDING) <= results.settings.fdr).to_numpy().any(1).sum()
+        ),
         "leading": codes(leading[leading >= 0]),
         "columns": [*_columns(results, own, rows)],
         "volcano": pack_plot(replace(volcano_frame(results, name), height=2.5)),
@@ -200,7 +215,7 @@ def _columns(results: Results, columns: dict[str, pd.Series], rows: pd.Index) ->
         else:
             values = np.append(column.to_numpy(float, na_value=np.nan), np.nan)[at]
             if kind == "probability":
-                adjusted = name == "adj.P.Val"
+                adjusted = name in _DECIDING
                 packed = probabilities(values, 3 + adjusted, upwards=adjusted)
             else:
                 packed = codes(values, 3) if kind == "whole" else decimals(values, name == "logFC")

@@ -19,7 +19,11 @@ _COLUMNS = {
     "logFC.shrunk": "logFC, drawn towards what genes in this study typically do. It is the better "
     "guess at what a new study would see, so rank by it.",
     "adj.P.Val.parts": "The p-value adjusted over this question in all parts together.",
-    "rests_on": "The subject or sample without which the gene would be far from significant.",
+    "rests_on": "The subject or sample without which more than half of the effect is gone.",
+    "adj.P.Val.mixed": "For a gene set, the adjusted p-value of its genes moving either way.",
+    "enrichment": "For a gene set, how much more its genes change than others, as a z-score.",
+    "similar_to": "The better gene set that this one largely repeats.",
+    "leading_genes": "The genes that drive a set's change most.",
     "status": "ok, or why the gene was not tested.",
     "rho": "The gene's correlation between two samples of one subject whose time positions are 1 "
     "apart.",
@@ -51,6 +55,10 @@ def meanings(results: Results) -> dict[str, str]:
 def glossary(results: Results) -> list[tuple[str, str]]:
     """The columns that this analysis has. One that ends in "_" starts several names."""
     tables = [*results.tests.values(), *results.contrasts.values(), *results.tables.values()]
+    tables += (
+        [*results.sets.tests.values(), *results.sets.contrasts.values()] if results.sets else []
+    )
+    tables.append(results.diagnostics.get("one_subject", results.fits))
     present = {str(column) for table in [*tables, results.fits] for column in table}
     if "profiles" in results.tables:
         present |= {"beta_", "p_"}

@@ -16,7 +16,7 @@ from kairoseq.storage import xlsx
 
 LARGEST_BYTES = 9_900_000
 _DATA_SLOT = b"<!--study-->"  # user text cannot spell this: its "<" is escaped
-_SCRIPTS = ("scene", "drawing", "tables", "figure", "source", "explorer", "page")
+_SCRIPTS = ("scene", "drawing", "tables", "figure", "source", "explorer", "parts", "page")
 
 
 def write(document: Document, pack: Callable[[int], Packed], path: Path) -> None:
@@ -43,7 +43,9 @@ def _picture(picture: Picture) -> Packed:
         {"column": column, "colours": colours, "keys": plain(keys)}
         for column, (colours, keys) in picture.colourings.items()
     ]
-    return {"plot": pack_plot(picture.describe()), "colourings": colourings}
+    plot = picture.describe()
+    cast = {"samples": plot.cast.samples, "paths": plot.cast.paths}
+    return {"plot": pack_plot(plot) | {"cast": cast}, "colourings": colourings}
 
 
 def _shared_rules() -> Packed:

@@ -62,7 +62,7 @@ def probabilities(values: Floats, figures: int, upwards: bool = False) -> Packed
 
 
 def pack_plot(plot: marks.Plot) -> Packed:
-    """With every limit worked out, and without the cast, which the page holds once."""
+    """With every limit worked out, and without the cast."""
     panels = [
         replace(
             panel,

@@ -146,9 +146,14 @@ def _table(table: parts.Table) -> Flowable:
         ("LEFTPADDING", (0, 0), (0, -1), 0),
     ]
     if table.header:
-        widths = [WIDTH - 62 * table.figures, *[62] * table.figures]
-        styles = [CELL, *[FIGURE] * table.figures]
-        header = [list(map(_text, table.header, [HEADER, *[FIGURE_HEADER] * table.figures]))]
+        words, wide = len(table.header) - table.figures, min(76, 0.7 * WIDTH / table.figures)
+        lengths = [8 + max(len(row[at]) for row in table.rows) for at in range(words)]
+        widths = [(WIDTH - wide * table.figures) * length / sum(lengths) for length in lengths]
+        widths += [wide] * table.figures
+        styles = [CELL] * words + [FIGURE] * table.figures
+        header = [
+            list(map(_text, table.header, [HEADER] * words + [FIGURE_HEADER] * table.figures))
+        ]
         style.append(("LINEBELOW", (0, 0), (-1, 0), 0.6, LIGHT.muted))
     elif len(table.rows[0]) == 1:
         widths, styles, header = [WIDTH], [CELL], []

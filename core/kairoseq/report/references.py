@@ -3,6 +3,8 @@
 REFERENCES = {
     "Anders and Huber 2010": "Anders S, Huber W (2010). Differential expression analysis for "
     "sequence count data. Genome Biology 11, R106.",
+    "Bell and McCaffrey 2002": "Bell RM, McCaffrey DF (2002). Bias reduction in standard errors "
+    "for linear regression with multi-stage samples. Survey Methodology 28, 169–181.",
     "Benjamini and Hochberg 1995": "Benjamini Y, Hochberg Y (1995). Controlling the false "
     "discovery rate: a practical and powerful approach to multiple testing. Journal of the Royal "
     "Statistical Society Series B 57, 289–300.",
@@ -17,6 +19,9 @@ REFERENCES = {
     "experiments. Bioinformatics 22, 1096–1102.",
     "Law et al. 2014": "Law CW, Chen Y, Shi W, Smyth GK (2014). voom: precision weights unlock "
     "linear model analysis tools for RNA-seq read counts. Genome Biology 15, R29.",
+    "Liu and Xie 2020": "Liu Y, Xie J (2020). Cauchy combination test: a powerful test with "
+    "analytic p-value calculation under arbitrary dependency structures. Journal of the American "
+    "Statistical Association 115, 393–402.",
     "Lund et al. 2012": "Lund SP, Nettleton D, McCarthy DJ, Smyth GK (2012). Detecting "
     "differential expression in RNA-sequence data using quasi-likelihood with shrunken dispersion "
     "estimates. Statistical Applications in Genetics and Molecular Biology 11(5), Article 8.",
@@ -36,6 +41,11 @@ REFERENCES = {
     "Molecular Biology 3(1), Article 3.",
     "Storey 2002": "Storey JD (2002). A direct approach to false discovery rates. Journal of the "
     "Royal Statistical Society Series B 64, 479–498.",
+    "Urbut et al. 2019": "Urbut SM, Wang G, Carbonetto P, Stephens M (2019). Flexible statistical "
+    "methods for estimating and testing effects in genomic studies with multiple conditions. "
+    "Nature Genetics 51, 187–195.",
+    "Wu and Smyth 2012": "Wu D, Smyth GK (2012). Camera: a competitive gene set test accounting "
+    "for inter-gene correlation. Nucleic Acids Research 40, e133.",
 }
 
 

@@ -1,7 +1,7 @@
 """Which genes are listed: cut-offs, pasted names, and the lists that figures lead to."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -51,9 +51,8 @@ def linked_rows(results: Results, link: Link, cutoffs: Cutoffs | None = None) ->
     return table.index[passes(results, link.question or "", chosen)].tolist()
 
 
-def split_names(text: str, whole: Iterable[str] = ()) -> list[str]:
-    """The names in a pasted column, row or vector. Those among `whole` keep their own marks."""
-    known = {name.casefold() for name in whole}
+def split_names(text: str, known: Container[str] = ()) -> list[str]:
+    """The names in a pasted column, row or vector. Those `known` in lower case stay whole."""
 
     def pieces(piece: str, separators: list[str]) -> list[str]:
         if piece.strip().casefold() in known:
@@ -93,27 +92,44 @@ class Account:
         ]
 
 
+def _stem(name: str) -> str:
+    """Any name matches one that only adds a version to it."""
+    return re.sub(r"\.\d+$", "", name.casefold())
+
+
+class Names:
+    """A study's ids and symbols, indexed once for any number of lists."""
+
+    def __init__(self, results: Results) -> None:
+        self._status, self._tested = results.fits["status"], set(results.normalised.index)
+        self._exact: dict[str, dict[int, None]] = {}
+        self._loose: dict[str, dict[int, None]] = {}
+        labels = pd.concat([results.fits["gene_id"], gene_names(results)]).astype(str)
+        for row, label in dict.fromkeys(zip(labels.index.tolist(), labels, strict=True)):
+            self._exact.setdefault(label.casefold(), {})[row] = None
+            for key in (plain_name(label), _stem(label)) if "." in label else (label.casefold(),):
+                self._loose.setdefault(key, {})[row] = None
+
+    def account(self, text: str, listed_rows: Iterable[int] | None = None) -> Account:
+        """`listed_rows` are those that the filters leave; by default, every tested gene."""
+        exact, loose, tested = self._exact, self._loose, self._tested
+        listed = tested if listed_rows is None else set(listed_rows)
+        account = Account()
+        for name in split_names(text, exact):
+            found = exact.get(name.casefold()) or loose.get(plain_name(name))
+            rows = list(found or exact.get(_stem(name), {}))
+            account.rows += [row for row in rows if row in tested]
+            if listed.intersection(rows):
+                account.found.append(name)
+            elif tested.intersection(rows):
+                account.hidden.append(name)
+            elif rows:
+                account.untested[name] = self._status[rows[0]]
+            else:
+                account.unknown.append(name)
+        account.rows = list(dict.fromkeys(account.rows))
+        return account
+
+
 def account_for(results: Results, text: str, listed_rows: Iterable[int] | None = None) -> Account:
-    """`listed_rows` are those that the filters leave; by default, every tested gene."""
-    labels = pd.concat([results.fits["gene_id"], gene_names(results)]).astype(str)
-    exact: dict[str, dict[int, None]] = {}
-    loose: dict[str, dict[int, None]] = {}
-    for row, label in zip(labels.index.tolist(), labels, strict=True):
-        exact.setdefault(label.casefold(), {})[row] = None
-        loose.setdefault(plain_name(label), {})[row] = None
-    tested = set(results.normalised.index)
-    listed = tested if listed_rows is None else set(listed_rows)
-    account = Account()
-    for name in split_names(text, exact):
-        rows = list(exact.get(name.casefold()) or loose.get(plain_name(name), ()))
-        account.rows += [row for row in rows if row in tested]
-        if listed.intersection(rows):
-            account.found.append(name)
-        elif tested.intersection(rows):
-            account.hidden.append(name)
-        elif rows:
-            account.untested[name] = results.fits.at[rows[0], "status"]
-        else:
-            account.unknown.append(name)
-    account.rows = list(dict.fromkeys(account.rows))
-    return account
+    return Names(results).account(text, listed_rows)

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from kairoseq.report.lookup import on_log_scale
 from kairoseq.results import Results
 
 POWER = 0.8
@@ -45,3 +46,15 @@ def detectable_change(results: Results, question: str) -> Detectable | None:
     change = error * (stdtrit(df, 1 - threshold / 2) + stdtrit(df, POWER))
     change += getattr(results.settings, "min_lfc", 0)
     return Detectable(kind, float(change)) if np.isfinite(change) else None
+
+
+def size_in_words(results: Results, change: float) -> str:
+    if not on_log_scale(results):
+        return f"about {change:.2g}"
+    return f"about {2**change:.2g}-fold" if change < 6 else "more than 60-fold"
+
+
+def power_command(results: Results, change: float) -> str:
+    """It takes its noise from this study, and assumes what `detectable_change` does."""
+    fdr = f" --fdr={results.settings.fdr:g}" * (results.settings.fdr != 0.05)
+    return f"kairoseq power --pilot=. --effect-size={change:.2g} --changed={CHANGED_SHARE:g}{fdr}"

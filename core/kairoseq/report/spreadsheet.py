@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from html import escape
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -31,7 +31,10 @@ class Clipboard(NamedTuple):
 
 
 def clipboard_table(table: pd.DataFrame) -> Clipboard:
-    rows = [[str(name) for name in table.columns], *table.astype(object).to_numpy().tolist()]
+    rows: list[list[Any]] = [
+        [str(name) for name in table.columns],
+        *table.astype(object).to_numpy().tolist(),
+    ]
     return _clipboard(rows, f"{FORMULA}|{DATE_OR_NUMBER}")
 
 

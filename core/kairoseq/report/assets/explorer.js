@@ -12,8 +12,8 @@ const FORMATS = {
 class Explorer {
   constructor(sources) {
     this.sources = sources;
-    const start = { source: 0, question: sources[0].main, fdr: STUDY.fdr, change: 0, text: "", list: null, sort: "P.Value", falling: false, gene: null };
-    this.start = { ...start, show: this.suitableShow(0, start.question), bySample: sources[0].bySample };
+    const start = { question: sources[0].main, fdr: STUDY.fdr, change: 0, text: "", list: null, gene: null };
+    this.start = { ...start, ...this.opening(0, start.question), bySample: sources[0].bySample };
     const pick = (rows, dragged) => (dragged ? this.change({ list: { title: "Dragged in a plot", rows }, text: "", show: "all" }, true) : this.reveal(rows[0]));
     this.scatters = Object.fromEntries(["volcano", "ma"].map((kind) => [kind, new Figure(byId(kind), { fills: true, pick })]));
     this.genePlot = new Figure(byId("gene-plot"), { fills: true });
@@ -28,7 +28,11 @@ class Explorer {
     this.restore();
   }
 
-  suitableShow(source, name) { return this.sources[source].question(name).significant ? "passing" : "all"; }
+  // How a question's table opens.
+  opening(source, name) {
+    const { significant, byEnrichment, values } = this.sources[source].question(name);
+    return { source, show: !significant ? "all" : values.similar_to ? "distinct" : "passing", sort: byEnrichment ? "enrichment" : "P.Value", falling: Boolean(byEnrichment) };
+  }
 
   restore() {
     this.state = { ...this.start, ...(history.state?.report === STUDY.id ? history.state : {}) };
@@ -50,10 +54,11 @@ class Explorer {
   }
 
   // From a figure or an answer elsewhere on the page.
-  follow({ title, rows, question, direction, source = 0 }) {
+  follow({ title, rows, question, direction, name, source = 0 }) {
     question ??= this.state.question;
-    const show = rows ? "all" : direction ?? this.suitableShow(source, question);
-    this.change({ ...this.start, bySample: this.state.bySample, source, question, show, list: rows ? { title, rows } : null }, true);
+    const opening = this.opening(source, question), gene = name ? this.sources[source].lookUp(name)[0].genes[0] : null;
+    const show = rows ? "all" : direction ?? opening.show;
+    this.change({ ...this.start, ...opening, bySample: this.state.bySample, question, show, gene, list: rows ? { title, rows } : null }, true);
     byId("genes").scrollIntoView();
   }
 
@@ -73,7 +78,7 @@ class Explorer {
   listen() {
     byId("source").append(...this.sources.map(({ noun }, at) => new Option(`${noun[0].toUpperCase()}${noun.slice(1)}s`, at)));
     byId("source").parentNode.hidden = this.sources.length < 2;
-    byId("source").oninput = ({ target }) => this.change({ source: Number(target.value), list: null, text: "", sort: "P.Value", falling: false, show: this.suitableShow(target.value, this.state.question) });
+    byId("source").oninput = ({ target }) => this.change({ ...this.opening(Number(target.value), this.state.question), list: null, text: "" });
     for (const name of ["question", "show", "text"]) byId(name).oninput = ({ target }) => this.change({ [name]: target.value });
     for (const name of ["fdr", "change"]) {
       byId(name).oninput = ({ target }) => {
@@ -83,7 +88,7 @@ class Explorer {
       byId(name).onblur = ({ target }) => (target.value = this.state[name]);
     }
     byId("by-sample").oninput = ({ target }) => this.change({ bySample: target.checked, gene: this.state.gene });
-    byId("drop-list").onclick = () => this.change({ list: null, show: this.suitableShow(this.state.source, this.state.question) }, true);
+    byId("drop-list").onclick = () => this.change({ list: null, show: this.opening(this.state.source, this.state.question).show }, true);
     byId("unhide").onclick = () => this.change({ show: "all", list: this.state.text.trim() ? null : this.state.list });
     byId("previous").onclick = () => this.moveTo(this.first - PAGE_ROWS);
     byId("next").onclick = () => this.moveTo(this.first + PAGE_ROWS);
@@ -97,10 +102,7 @@ class Explorer {
     byId("copy-table").onclick = ({ target }) => copyTable(target, this.table());
     byId("download").onclick = () => download(workbookFile(this.table()), `${this.question.name}.xlsx`);
     byId("prism").onclick = ({ target }) => copyTable(target, this.source.prismTable(this.gene));
-    byId("members").onclick = () => {
-      const [all, leading] = this.source.members[this.gene].map((rows) => [...unpack(rows)]);
-      this.follow({ title: `${this.source.name(this.gene)}`, rows: all.length ? all : leading, question: this.question.name });
-    };
+    byId("members").onclick = () => this.follow({ title: this.source.name(this.gene), rows: [...unpack(this.source.members[this.gene])] });
     addEventListener("popstate", () => history.state?.report === STUDY.id || !location.hash ? this.restore() : this.remember(false));
     addEventListener("pageshow", () => setTimeout(() => this.showControls()));  // after the browser has refilled the form
   }
@@ -113,9 +115,13 @@ class Explorer {
 
   render() {
     const { state } = this, source = (this.source = this.sources[state.source]), question = (this.question = source.question(state.question));
-    const { logFC, "adj.P.Val": adjusted } = question.values;
-    this.passes = (gene) => (Number.isNaN(adjusted[gene]) ? 1 : adjusted[gene]) <= state.fdr && Math.abs(logFC[gene] || 0) >= state.change;
-    const shown = { all: () => true, passing: this.passes, up: (gene) => this.passes(gene) && logFC[gene] > 0, down: (gene) => this.passes(gene) && logFC[gene] < 0 }[state.show];
+    const { logFC, "adj.P.Val": adjusted, "adj.P.Val.mixed": eitherWay, similar_to: repeats } = question.values;
+    const significant = (gene) => state.fdr === 1 || adjusted[gene] <= state.fdr || eitherWay?.[gene] <= state.fdr;
+    const passes = (this.passes = (gene) => significant(gene) && Math.abs(logFC[gene] || 0) >= state.change);
+    const shown = {
+      all: () => true, passing: passes, distinct: (gene) => passes(gene) && !repeats?.[gene],
+      up: (gene) => passes(gene) && logFC[gene] > 0, down: (gene) => passes(gene) && logFC[gene] < 0,
+    }[state.show];
     const inList = state.list && new Set(state.list.rows.map((row) => source.numberOf.get(row)));
     const kept = (gene) => shown(gene) && (!inList || inList.has(gene));
 
@@ -153,6 +159,7 @@ class Explorer {
       const field = byId(name), typing = field.type === "number" && field.valueAsNumber === value;
       if (!typing && field.value !== String(value)) field.value = value;
     }
+    byId("show").querySelector("[value=distinct]").hidden = !this.question.values.similar_to;
     byId("by-sample").checked = state.bySample;
     byId("list").hidden = !state.list;
     byId("list").firstElementChild.textContent = state.list ? `${state.list.title}: ${counted(state.list.rows.length, source.noun)}` : "";
@@ -162,7 +169,7 @@ class Explorer {
   showCount(passing) {
     const { state, source, question } = this, up = passing.filter((gene) => question.values.logFC[gene] > 0).length;
     const fold = source.logScale ? ` (${Number((2 ** state.change).toPrecision(3))}-fold)` : "";
-    const cut = `${passing.length === 1 ? "has" : "have"} adj.P.Val ≤ ${state.fdr}${state.change ? ` and |logFC| ≥ ${state.change}${fold}` : ""}`;
+    const cut = `${passing.length === 1 ? "has" : "have"} adj.P.Val${question.values["adj.P.Val.mixed"] ? " or adj.P.Val.mixed" : ""} ≤ ${state.fdr}${state.change ? ` and |logFC| ≥ ${state.change}${fold}` : ""}`;
     const some = source.tested > source.labels.length ? `of the ${whole(source.labels.length)} in this file ` : "";
     byId("count").replaceChildren(element("strong", "", counted(passing.length, source.noun)), ` ${some}${cut}. `,
       element("span", "up", `▲ ${whole(up)} up`), " ", element("span", "down", `▼ ${whole(passing.length - up)} down`));

@@ -41,13 +41,13 @@ addEventListener("scroll", () => (byId("tip").hidden = true), { passive: true })
 const sources = STUDY.sources.map((packed) => new Source(packed));
 const explorer = byId("browser") ? new Explorer(sources) : byId("across") && new AcrossParts(sources);
 page.genes = sources[0];
-page.follow = (link) => explorer.follow({ ...link, rows: link.rows ?? (link.genes && [...unpack(link.genes)]) });
+page.follow = (link) => explorer.follow?.({ ...link, rows: link.rows ?? (link.genes && [...unpack(link.genes)]) });
 document.querySelectorAll("[data-plot]").forEach(startFigure);
 document.addEventListener("click", (event) => {
   const link = event.target.closest("[data-question]");
   if (link) {
     event.preventDefault();
-    page.follow({ question: link.dataset.question, source: Number(link.dataset.source ?? 0) });
+    page.follow({ ...link.dataset, source: Number(link.dataset.source ?? 0) });
   }
   if (event.target.matches("[data-copy]")) copy(event.target, { "text/plain": event.target.nextElementSibling.textContent });
 });

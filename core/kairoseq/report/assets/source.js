@@ -19,6 +19,7 @@ function unpack({ text, digits, step = 1, zero = 0, figures: significant }, firs
 const namesOf = (label) => [label].flat();  // the symbol if there is one, then the id
 const titleOf = (label) => (Array.isArray(label) ? `${label[0]} (${label[1]})` : label);
 const plainName = (name) => name.toLowerCase().replace(new RegExp(STUDY.names.versioned), "$1");
+const stem = (name) => name.toLowerCase().replace(/\.\d+$/, "");
 const counted = (number, noun) => `${whole(number)} ${noun}${number === 1 ? "" : "s"}`;
 const points = (fields) => ({ kind: "Points", colour: "ink", size: 3.5, shape: "circle", opacity: 0.75, tips: [], links: [], ...fields });
 
@@ -53,7 +54,7 @@ class Source {
     if (!this.indexed) {
       const exact = new Map(), loose = new Map();
       const add = (label, entry) => namesOf(label).forEach((name) => {
-        for (const [names, key] of [[exact, name.toLowerCase()], [loose, plainName(name)]]) names.set(key, [...(names.get(key) ?? []), entry]);
+        for (const [names, key] of [[exact, name.toLowerCase()], ...[...new Set([plainName(name), stem(name)])].map((key) => [loose, key])]) names.set(key, [...(names.get(key) ?? []), entry]);
       });
       this.labels.forEach((label, gene) => add(label, { gene }));
       for (const [why, labels] of Object.entries(this.absent)) labels.forEach((label) => add(label, { why }));
@@ -71,7 +72,7 @@ class Source {
       return known(bare) || !separator ? [bare] : piece.split(new RegExp(separator)).flatMap((part) => pieces(part, finer));
     };
     return [...new Set(pieces(text, STUDY.names.separators))].filter(Boolean).map((name) => {
-      const entries = exact.get(name.toLowerCase()) ?? loose.get(plainName(name)) ?? [];
+      const entries = exact.get(name.toLowerCase()) ?? loose.get(plainName(name)) ?? exact.get(stem(name)) ?? [];
       return { name, genes: [...new Set(entries.flatMap(({ gene }) => gene ?? []))], why: entries.find(({ why }) => why)?.why };
     });
   }
@@ -127,7 +128,7 @@ class Source {
 
   // `kind` is "volcano" or "ma". `chosen` genes are drawn dark, and `named` ones labelled.
   scatter(question, kind, { passes, others, chosen, named, most }) {
-    const { logFC, "P.Value": p, AveExpr, "logFC.shrunk": shrunk } = question.values, frame = question[kind], [panel] = frame.panels;
+    const { logFC, "P.Value": p, size: members, AveExpr = members, "logFC.shrunk": shrunk } = question.values, frame = question[kind], [panel] = frame.panels;
     const [x, y] = kind === "volcano" ? [logFC, p.map((value) => -Math.log10(value))] : [AveExpr, shrunk ?? logFC];
     const layers = { neutral: [], up: [], down: [] };
     for (const gene of question.order) layers[passes(gene) ? (logFC[gene] > 0 ? "up" : "down") : "neutral"].push(gene);

@@ -36,7 +36,16 @@ SCALE_WIDTH = 0.7  # for a heat map's key
 SMALLEST_TEXT = 3.5
 _HINTED = 0.92  # at a screen's resolution, letters are widened to whole pixels
 Style = dict[str, Any]  # an artist's properties
-_MARKERS = {"circle": "o", "triangle": "^", "square": "s", "diamond": "D", "wedge": "v"}
+_MARKERS: dict[str, Style] = {
+    "circle": {"marker": "o"},
+    "triangle": {"marker": "^"},
+    "square": {"marker": "s"},
+    "diamond": {"marker": "D"},
+    "wedge": {"marker": "v"},
+    "plus": {"marker": "P"},
+    "cross": {"marker": "x", "mew": 0.8},
+    "ring": {"marker": "o", "fillstyle": "none", "mew": 1.1},
+}
 _NUMBERS = {
     "plain": lambda value: f"{round(value, 10) + 0.0:g}".replace("-", "−"),
     "count": lambda value: f"{abs(value):,.0f}",
@@ -45,16 +54,8 @@ _NUMBERS = {
 
 
 def marker_style(shape: str, size: float) -> Style:
-    look: Style = {
-        "plus": {"marker": "P"},
-        "cross": {"marker": "x", "mew": 0.8},
-        "ring": {"marker": "o", "fillstyle": "none", "mew": 1.1},
-    }.get(shape) or {"marker": _MARKERS[shape]}
-    return {
-        "linestyle": "",
-        "markersize": size * (0.8 if shape == "diamond" else 1),
-        "mew": 0,
-    } | look
+    size *= 0.8 if shape == "diamond" else 1
+    return {"linestyle": "", "markersize": size, "mew": 0, **_MARKERS[shape]}
 
 
 class Margins(NamedTuple):
@@ -245,7 +246,9 @@ class Canvas:
             colour = self.theme.colours[span.colour]
             axes.plot(ends, [1 + 0.06 / down] * 2, color=colour, transform=above, **look)
             name = shorten(span.text, _HINTED * pitch * (ends[1] - ends[0]), bold=True)
-            self.write(axes, sum(ends) / 2, 1 + 0.13 / down, name, bold=True, transform=above, ha="center")
+            self.write(
+                axes, sum(ends) / 2, 1 + 0.13 / down, name, bold=True, transform=above, ha="center"
+            )
 
     def _name_columns(self, axes: Axes, places: Mapping[float, str]) -> None:
         """Tick these places, leaving out those whose names would collide."""

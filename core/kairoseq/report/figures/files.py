@@ -64,7 +64,7 @@ def _pdf(figure: Figure, file: BytesIO, dpi: float) -> None:
     from kairoseq.report.figures.pdf_page import draw_on_page
 
     register_fonts()
-    size = tuple(72 * figure.get_size_inches())
+    size = (72 * figure.get_size_inches()).tolist()
     page = Canvas(file, size, invariant=True, initialFontName=REGULAR)
     draw_on_page(figure, page, dpi)
     page.save()

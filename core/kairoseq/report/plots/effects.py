@@ -149,7 +149,9 @@ def ma_frame(results: Results, question: str) -> Plot:
     change = change_label(results, question)
     if SHRUNK in table_of(results, question):
         change = f"Shrunken {change[0].lower()}{change[1:]}"
-    return _frame(results, question, Axis(f"Mean {value_label(results)}"), Axis(change), Guide(y=0))
+    has_level = "AveExpr" in table_of(results, question)  # a gene set has its size instead
+    level = f"Mean {value_label(results)}" if has_level else "Genes in the set"
+    return _frame(results, question, Axis(level), Axis(change), Guide(y=0))
 
 
 def _frame(results: Results, question: str, x: Axis, y: Axis, *marks: Mark) -> Plot:

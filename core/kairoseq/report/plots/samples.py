@@ -30,9 +30,10 @@ from kairoseq.report.marks import (
 from kairoseq.report.palette import SERIES, series, shade
 from kairoseq.report.plots.catalogue import figure
 from kairoseq.report.plots.timeline import SampleLine
-from kairoseq.report.quality import OUTLYING, assess_samples, can_assess
+from kairoseq.report.quality import assess_samples
 from kairoseq.report.schedule import cast_of, has_shared_visits, sample_colours
 from kairoseq.results import DesignSummary, Results
+from kairoseq.steps.sample_checks import OUTLYING, can_assess
 from kairoseq.words import natural_key
 
 PCA_GENES = 1000
