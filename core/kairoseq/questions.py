@@ -3,16 +3,23 @@
 from dataclasses import dataclass
 from typing import Literal
 
-TimeModel = Literal["factor", "spline", "polynomial", "custom"]
+TimeModel = Literal["factor", "spline", "polynomial", "rhythm", "custom"]
 QuestionKind = Literal[
     "group",  # joint tests
     "time",
     "interaction",
     "profile",  # the screening test of `profiles`
+    "trait",
+    "trait_by_time",
+    "term",  # of a formula
     "groups_at_visit",  # contrasts
     "change_from_baseline",
     "change_from_previous",
     "difference_of_changes",
+    "slope",  # on a trait
+    "slope_at_visit",
+    "slope_of_change",  # from the first visit
+    "slope_of_step",  # from the visit before
     "custom",
 ]
 
@@ -27,6 +34,7 @@ class Question:
     direction: str  # "Positive logFC: higher in L than in H."
     group: str | None = None  # the group that a ready-made contrast is about
     visit: str | None = None  # and its visit
+    against: str | None = None  # the group that it is compared with; in format 1, the reference
 
 
 @dataclass(frozen=True)
@@ -40,3 +48,4 @@ class DesignSummary:
     covariates: dict[str, Literal["numeric", "categorical"]]
     model: str  # the mean model in words, or the user's formula
     residual_df: int
+    trait: str | None = None  # its column

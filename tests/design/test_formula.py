@@ -107,7 +107,9 @@ def test_a_named_covariate_is_never_ignored():
         ("(((group + time + sex + age)^3)^3)^3", "limit of 500 terms"),
         ("subject * time * sex * poly(age, 9)", "limit is 300"),
         ("group * time + batch", "'batch' is the same as 'group'"),
-        ("age", "Add a --contrast"),
+        ("1", "Add a --contrast"),
+        ("sin(2*pi/time)", "divide by a number"),
+        ("cos(time*age)", "one column"),
     ],
 )
 def test_a_faulty_formula_is_explained(formula, message, capsys):
@@ -131,3 +133,39 @@ def test_any_formula_gives_a_sound_matrix_or_a_message(pieces):
 def test_formulaic_is_imported_only_for_a_formula():
     check = "import sys, kairoseq.design; sys.exit('formulaic' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check], check=False).returncode == 0
+
+
+def test_every_written_term_has_its_type_ii_test():
+    from statsmodels.formula.api import ols
+    from statsmodels.stats.anova import anova_lm
+
+    design, values = design_of(SHEET, formula="time * age + group * sex"), noise(SHEET)
+    data = SHEET.assign(y=values, age=AGE)
+    theirs = anova_lm(ols("y ~ time * age + group * sex", data).fit(), typ=2)["F"]
+    names = {"age": "age", "age_x_time": "time:age", "sex": "sex", "group_x_sex": "group:sex"}
+    assert set(degrees_of_freedom(design)) == {"group", "time", *names}
+    for ours, term in names.items():
+        assert f_statistic(design, ours, values) == pytest.approx(theirs[term])
+    assert estimate(design, "age", 0.5 * data["age"]) == pytest.approx(0.5)
+    assert "I_time_2" in degrees_of_freedom(design_of(SHEET, formula="time + I(time^2)"))
+    assert "sex" not in degrees_of_freedom(design_of(SHEET, ["sex"], formula="group * time"))
+
+
+def test_columns_that_are_functions_of_time_give_each_visit_its_own_difference():
+    sheet = parallel(times=range(0, 24, 4))
+    angle = sheet["time"].astype(float) * np.pi / 12
+    sheet = sheet.assign(sn=np.sin(angle).astype(str), cs=np.cos(angle).astype(str))
+    design = design_of(sheet, formula="group * (sn + cs)")
+    values = np.sin(angle) * (sheet["group"] == "KO")
+    found = [estimate(design, f"KO_vs_WT_at_time{time}", values) for time in (4, 16)]
+    assert found == pytest.approx([0.866, -0.866], abs=1e-3)
+
+
+def test_tables_that_the_formula_makes_alike_are_written_once():
+    names = [each.question.name for each in design_of(SHEET, formula="group + time").contrasts]
+    assert names == ["KO_vs_WT", "time2_vs_time0", "time6_vs_time0", "time24_vs_time0"]
+
+
+def test_a_coefficient_says_where_it_applies():
+    design = design_of(SHEET, formula="time * age + group * age", contrast="slope=age")
+    assert "(age at time 0 and group WT)" in by_name(design)["slope"].question.text

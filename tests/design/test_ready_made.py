@@ -62,6 +62,7 @@ def test_contrasts_have_the_sign_that_their_words_say():
         "group": gap.mean(),
         "KO_vs_WT_at_time6": gap["6"],
         "time24_vs_time0_in_KO": mean["KO", "24"] - mean["KO", "0"],
+        "time24_vs_time0": (mean[:, "24"] - mean[:, "0"]).mean(),
         "time24_vs_time6_in_WT": mean["WT", "24"] - mean["WT", "6"],
         "time6_vs_time0_in_KO_vs_WT": gap["6"] - gap["0"],
         "time24_vs_time6_in_KO_vs_WT": gap["24"] - gap["6"],
@@ -69,7 +70,7 @@ def test_contrasts_have_the_sign_that_their_words_say():
     assert {name: estimate(design, name, values) for name in expected} == pytest.approx(expected)
     question = by_name(design)["KO_vs_WT_at_time6"].question
     assert question.direction == "Positive logFC: higher in KO than in WT at time 6."
-    assert len(design.contrasts) == len(design_of(sheet).contrasts) + 3
+    assert len(design.contrasts) == len(design_of(sheet).contrasts) + 4
 
 
 @pytest.mark.parametrize(

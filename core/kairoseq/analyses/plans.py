@@ -4,9 +4,11 @@ from kairoseq.steps.clusters import clusters
 from kairoseq.steps.fitted_means import fitted_means
 from kairoseq.steps.gene_sets import gene_sets
 from kairoseq.steps.hypotheses import hypotheses
+from kairoseq.steps.rhythms import rhythms
 from kairoseq.steps.shrinkage import shrinkage
 from kairoseq.steps.step import Step
 from kairoseq.steps.term_selection import term_selection
+from kairoseq.steps.trait import trait
 from kairoseq.steps.unanswered import unanswered
 
 PLANS: dict[str, tuple[Step, ...]] = {
@@ -15,6 +17,8 @@ PLANS: dict[str, tuple[Step, ...]] = {
         unanswered,
         shrinkage,
         fitted_means,
+        trait,
+        rhythms,
         clusters,
         gene_sets,
     ),

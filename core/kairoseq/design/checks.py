@@ -1,5 +1,7 @@
 """Confounding and replication, explained in the user's terms before any fitting."""
 
+from itertools import islice, product
+
 import numpy as np
 import pandas as pd
 
@@ -124,21 +126,34 @@ def check_replication(
     subjects = int(layout.subject[-1]) + 1
     if subjects == 1:
         notes.append("There is one subject, so the results hold for that subject alone.")
-    within = matrix - pd.DataFrame(matrix).groupby(layout.subject).transform("mean").to_numpy()
-    subjects_used_up = subjects <= coefficients - rank(within)
-    if subjects_used_up and subjects == len(layout.visits) > 1 and not layout.longitudinal:
+    used_up = subjects_used_up(layout, matrix)
+    if used_up and subjects == len(layout.visits) > 1 and not layout.longitudinal:
         raise InputError(
             f"'{layout.names.subject}' is the same as '{layout.names.time}': each visit has one "
             "subject of its own, so change over time cannot be told from a difference between "
             "individuals. Check that the subject column names individuals.",
             source="design",
         )
+    between = [f.name for f in layout.factors if len(f.levels) > 1 and not f.within]
+    if used_up and between and layout.groups_within and compares_groups:
+        raise InputError(
+            f"{subjects} subjects are too few to compare the levels of {listing(between)}: nothing "
+            "is left to measure how much individuals vary. More subjects are needed; without "
+            "that --group, the rest can still be tested.",
+            source="design",
+        )
     if len(layout.groups) < 2 or not compares_groups or layout.groups_within:
         return notes
-    return notes + _check_group_sizes(layout, subjects_used_up)
+    return notes + _check_group_sizes(layout, used_up)
 
 
-def _check_group_sizes(layout: Layout, subjects_used_up: bool) -> list[str]:
+def subjects_used_up(layout: Layout, matrix: Floats) -> bool:
+    """Whether a full-rank `matrix` leaves no way to measure how subjects differ."""
+    within = matrix - pd.DataFrame(matrix).groupby(layout.subject).transform("mean").to_numpy()
+    return int(layout.subject[-1]) + 1 <= matrix.shape[1] - rank(within)
+
+
+def _check_group_sizes(layout: Layout, used_up: bool) -> list[str]:
     """For groups that each have their own subjects."""
     own = layout.membership & (layout.membership.sum(axis=1) == 1)[:, None]
     sizes = [len(np.unique(layout.subject[members])) for members in own.T]
@@ -150,7 +165,7 @@ def _check_group_sizes(layout: Layout, subjects_used_up: bool) -> list[str]:
             "needed; without --group, change over time can still be tested.",
             source="design",
         )
-    if subjects_used_up:
+    if used_up:
         raise InputError(
             f"{sum(sizes)} subjects are too few to compare the groups and also adjust for what "
             "differs between subjects: nothing is left to measure how much individuals vary. "
@@ -164,21 +179,28 @@ def _check_group_sizes(layout: Layout, subjects_used_up: bool) -> list[str]:
     return [note] if lonely else []
 
 
-def empty_cell_notes(layout: Layout) -> list[str]:
+def empty_cell_notes(layout: Layout, at_visits: bool = True) -> list[str]:
     observed = layout.observed
-    gaps = [
+    sampled = set(zip(*(factor.of_group.tolist() for factor in layout.factors), strict=True))
+    numbered = (enumerate(factor.levels) for factor in layout.factors if len(layout.factors) > 1)
+    unsampled = (
+        " with ".join(level for _, level in levels)
+        for levels in product(*numbered)
+        if levels and tuple(number for number, _ in levels) not in sampled
+    )
+    gaps = list(islice(unsampled, 7)) + [
         f"{group} at "
         + in_words(spoken_visit(layout.visits[v], layout.names.time) for v in np.flatnonzero(~seen))
         for group, seen in zip(layout.group_labels, observed, strict=True)
-        if not seen.all()
+        if at_visits and not seen.all()
     ]
     if not gaps:
         return []
     note = (
         f"There are no samples of {'; '.join(gaps[:6])}{'; and more' if len(gaps) > 6 else ''}. "
-        "Comparisons that need them are left out, and the joint tests use the visits that remain."
+        "Comparisons that need them are left out, and the joint tests use the cells that remain."
     )
-    if observed[:, 0].sum() == 1:
+    if at_visits and observed[:, 0].sum() == 1:
         note += (
             " If the first visit's samples are the start of every group, give them a label of "
             f"their own in '{layout.names.group}', such as 'baseline'."

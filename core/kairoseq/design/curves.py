@@ -9,7 +9,6 @@ from kairoseq.design.departures import at_visits, between_visits
 from kairoseq.design.estimability import independent_columns
 from kairoseq.design.flexibility import choose_basis
 from kairoseq.design.means import Columns, MeanModel, each_group, model_of_terms
-from kairoseq.design.model import Design
 from kairoseq.design.terms import Terms
 from kairoseq.design.time_model import replicated_visits
 from kairoseq.errors import InputError, listing
@@ -66,10 +65,3 @@ def _check_sharing(layout: Layout) -> None:
             "Groups can share samples only at the first time, and only with the reference "
             f"'{layout.groups[0]}'. Give each of {listing(layout.samples.index[odd])} to one group."
         )
-
-
-def build_curve_design(dataset: Dataset, settings: ProfileSettings) -> Design:
-    """The former name of `build_design`, until its callers have moved."""
-    from kairoseq.design.build import build_design
-
-    return build_design(dataset, settings)

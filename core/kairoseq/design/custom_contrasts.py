@@ -65,7 +65,8 @@ def _contrast(text: str, words: "_Vocabulary", space: Estimability) -> Hypothesi
             f"its weights add up to {totals[uneven][0]:.3g}, not to 0, so it is not a comparison. "
             "Balance the two sides, as in (A + B)/2 - C."
         )
-    return custom_hypothesis(name, expression, rows, space)
+    origins = "; ".join(dict.fromkeys(words.origins))
+    return custom_hypothesis(name, expression + f" ({origins})" * bool(origins), rows, space)
 
 
 def custom_hypothesis(name: str, wording: str, rows: Floats, space: Estimability) -> Hypothesis:
@@ -88,6 +89,12 @@ class _Vocabulary:
         self.layout, self.model, self.cells = layout, model, cells
         self.empty_cells: list[str] = []  # those that a term has needed
         self.groups = {label: [group] for group, label in enumerate(layout.groups)}
+        self.origins: list[str] = []  # where the coefficients that were named apply
+        levels = [level.casefold() for factor in cells.factors for level in factor.levels]
+        for factor in cells.factors if cells.crossed else ():
+            for number, level in enumerate(factor.levels):
+                if levels.count(level.casefold()) == 1:
+                    self.groups[level] = np.flatnonzero(factor.of_group == number).tolist()
         self.baselines = {}
         for label, members, time in zip(
             layout.samples["group"], layout.membership, layout.times, strict=True
@@ -106,12 +113,20 @@ class _Vocabulary:
         return list(filter(None, (*self.groups, *self.visits, *effects)))
 
     def meaning(self, term: Term) -> Floats:
+        term = self._with_levels_joined(term)
         if len(term) == 2 and (cell := self._cell(*term)) is not None:
             return cell
-        readings = [
-            row
-            for key, row in self.model.effects.items()
-            if None not in term and ":".join(key).casefold() == ":".join(map(str, term)).casefold()
+        typed = sorted(":".join(map(str, term)).casefold().split(":"))
+        keys = [
+            key
+            for key in self.model.effects
+            if sorted(":".join(key).casefold().split(":")) == typed
+        ]
+        readings = [self.model.effects[key] for key in keys if None not in term]
+        self.origins += [
+            f"{':'.join(key)} {self.model.origins[key]}"
+            for key in keys
+            if self.model.origins.get(key)
         ]
         if len(term) == 1 and term[0] is not None:
             cells = self._cell(term[0], None), self._cell(None, term[0])
@@ -126,6 +141,23 @@ class _Vocabulary:
         if not readings:
             raise UnknownTerm(self._unknown(term))
         return readings[0]
+
+    def _with_levels_joined(self, term: Term) -> Term:
+        """`KO:HFD:6h` as a group and a visit."""
+        if not self.cells.crossed:
+            return term
+        found = {name: self._members(name) for name in term if name and self._time(name) is None}
+        levels = {name: members for name, members in found.items() if members}
+        if len(levels) < 2 and len(term) < 3:
+            return term
+        rest = [name for name in term if name and name not in levels]
+        if not levels:
+            return (None, *rest)
+        name = " with ".join(levels)
+        self.groups[name] = sorted(set.intersection(*map(set, levels.values())))
+        if not self.groups[name]:
+            raise UnknownTerm(f"there are no samples of {name}.")
+        return (name, *rest)
 
     def _cell(self, group: str | None, visit: str | None) -> Floats | None:
         """The mean of one group or of all, at one visit or over all."""
@@ -147,7 +179,7 @@ class _Vocabulary:
                 for gap in np.flatnonzero(wanted & ~layout.observed[member])
             ]
         if time is None:
-            shared = self.cells.shared
+            shared = self.cells.shared_by(self.cells.factors)
             return self.cells.rows[members][:, ~shared | shared.all()].mean(axis=(0, 1))
         if self.model.smooth:
             self._check_range(members, time)

@@ -51,6 +51,10 @@ class Directions:
         if shapes:
             self._solve = np.linalg.pinv(whitened(matrix, layout))
 
+    def of_groups(self, values: Floats) -> Floats:
+        """Each sample's row of `values`, which has one for each group."""
+        return values[self._layout.membership.argmax(axis=1)]
+
     def added_to(self, test: Hypothesis, among: Floats, level: bool = False) -> Hypothesis:
         """`among`, samples × columns, says whose shapes to look for, and `level` adds a level."""
         if not self._shapes:

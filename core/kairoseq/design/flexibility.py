@@ -6,7 +6,7 @@ from kairoseq.arrays import Floats
 from kairoseq.dataset import Dataset
 from kairoseq.design.basis import Kind, NestedBasis
 from kairoseq.design.estimability import independent_columns, rank
-from kairoseq.design.quick_test import QuickTest
+from kairoseq.design.quick_test import QuickTest, well_measured
 from kairoseq.design.terms import Terms
 from kairoseq.errors import InputError
 from kairoseq.layout.covariates import covariate_columns
@@ -14,8 +14,6 @@ from kairoseq.layout.model import Layout
 from kairoseq.settings import ProfileSettings
 
 MOST_CHOSEN_DF = 6
-_MOST_JUDGES = 6000
-_JUDGE_READS = 10  # a sample, on average; below that, logarithms are far from Gaussian
 # A curve is too stiff when it misfits more than all of these. Outliers make a few misfits anyway.
 _SHARE_OF_CHANGING, _SHARE_OF_JUDGES, _MISFIT_GENES = 0.1, 0.005, 3
 
@@ -44,7 +42,7 @@ def choose_basis(dataset: Dataset, layout: Layout, settings: ProfileSettings) ->
         return simplest
     splines = (NestedBasis("spline", df, times) for df in range(3, MOST_CHOSEN_DF + 1))
     candidates = [simplest, *(spline for spline in splines if _affordable(layout, spline))]
-    values = _judges(dataset, layout, settings)
+    values = well_measured(dataset, layout, settings)
     if len(candidates) == 1 or len(values) <= _MISFIT_GENES:
         return simplest
     return _simplest_that_fits(values, layout, candidates)
@@ -87,16 +85,3 @@ def _affordable(layout: Layout, basis: NestedBasis) -> bool:
     curve = basis.at(layout.visit_times)
     pinned = all(rank(curve[seen]) > basis.degree for seen in layout.observed)
     return pinned and _spare_samples(layout, basis) >= max(3, len(layout.visit) / 3)
-
-
-def _judges(dataset: Dataset, layout: Layout, settings: ProfileSettings) -> Floats:
-    """Complete genes, evenly spaced in abundance, on a log scale and roughly normalised."""
-    means = dataset.counts.mean(axis=1)
-    usable = np.flatnonzero(means >= (_JUDGE_READS if settings.values_are_counts else -np.inf))
-    usable = usable[np.lexsort((dataset.counts[usable, layout.columns[0]], means[usable]))]
-    values = dataset.counts[usable[:: len(usable) // _MOST_JUDGES + 1]][:, layout.columns]
-    if settings.values_are_counts and len(values):
-        values = np.log(values + 0.5)
-        if settings.normalise != "none":
-            values -= np.median(values - values.mean(axis=1, keepdims=True), axis=0)
-    return values

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from math import prod
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,8 @@ from kairoseq.dataset import Dataset
 from kairoseq.design.checks import check_covariates
 from kairoseq.design.estimability import conditioning, spans_intercept
 from kairoseq.design.formula_syntax import MOST_TERMS, ParsedFormula, Variable, parse_formula
-from kairoseq.design.formula_variables import AS_LABELS, Coding, coding_of
+from kairoseq.design.formula_terms import Term, term_tests, where_it_applies
+from kairoseq.design.formula_variables import AS_LABELS, Coding, Role, coding_of, stands_for
 from kairoseq.design.means import MeanModel
 from kairoseq.design.terms import cell_numbers
 from kairoseq.design.time_model import choose_time_model
@@ -24,8 +26,10 @@ from kairoseq.settings import RunSettings
 
 def formula_model(dataset: Dataset, layout: Layout, settings: RunSettings) -> MeanModel:
     sheet = dataset.samples.iloc[layout.columns]
-    group_column = layout.names.group or ("group" if layout.names.series else None)
-    known = list(dict.fromkeys(filter(None, (*sheet.columns, group_column))))
+    roles: dict[str, Role] = {factor.name: "group" for factor in layout.factors}
+    roles |= {layout.names.time: "time"} if layout.names.time else {}
+    joined = layout.names.group if len(layout.factors) > 1 else None
+    known = [name for name in dict.fromkeys((*sheet.columns, *roles)) if name != joined]
     parsed = parse_formula(settings.formula or "", known, also=list(layout.covariates.columns))
     parsed, notes = _with_time_settled(parsed, layout, settings)
     labelled = set(layout.labelled)
@@ -34,11 +38,21 @@ def formula_model(dataset: Dataset, layout: Layout, settings: RunSettings) -> Me
         {
             variable.column: typed_column(sheet[variable.column], variable.column in labelled)
             for variable in parsed.variables
-            if variable.column not in (group_column, layout.names.time)
+            if variable.column not in roles
         },
         index=sheet.index,
     )
-    codings = [coding_of(v, parsed.scanner, layout, covariates) for v in parsed.variables]
+    used = {roles.get(variable.column) for variable in parsed.variables}
+    missing = [role for role in dict.fromkeys(roles.values()) if role not in used]
+    named = {variable.column for variable in parsed.variables[: parsed.written]}
+    for column in named & set(covariates) - {layout.names.subject}:
+        roles[column] = stands_for(covariates[column], layout, missing)
+    codings = [
+        coding_of(v, roles.get(v.column, "covariate"), parsed.scanner, layout, covariates)
+        for v in parsed.variables
+    ]
+    own = list(covariates.columns)
+    covariates = covariates[[name for name in own if roles.get(name, "covariate") == "covariate"]]
     rows = FormulaRows(parsed, codings, layout)
     if not spans_intercept(rows.observed):
         rows = FormulaRows(replace(parsed, operators=f"{parsed.operators} + 1"), codings, layout)
@@ -59,17 +73,35 @@ def formula_model(dataset: Dataset, layout: Layout, settings: RunSettings) -> Me
     in_time = [coding for coding in codings if coding.role == "time"]
     typed = (settings.formula or "").strip().removeprefix("~").strip()
     added = [str(v) for v in parsed.variables[parsed.written :]]
+    names = tuple(":".join(parts) for parts in rows.names)
+    wanted = [
+        term for term in dict.fromkeys(rows.terms) if _needs_a_test(term, parsed, own, layout)
+    ]
     return MeanModel(
         matrix=matrix,
-        names=tuple(":".join(parts) for parts in rows.names),
+        names=names,
         at=lambda group, times: rows.at(group, times) @ rescale,
-        smooth=bool(in_time) and not any(coding.categorical for coding in in_time),
+        smooth=bool(in_time) and all(coding.values is None for coding in in_time),
         kind="custom",
         description="~ " + " + ".join([typed, *added]),
         covariates=covariates,
         effects=dict(zip(rows.names, rescale, strict=True)),
         notes=tuple(notes),
+        written=tuple(term_tests(wanted, rows.terms, names, codings, matrix, rescale.diagonal())),
+        origins={
+            name: where_it_applies(term, rows.terms, codings)
+            for name, term in zip(rows.names, rows.terms, strict=True)
+        },
     )
+
+
+def _needs_a_test(term: Term, parsed: ParsedFormula, covariates: list[str], layout: Layout) -> bool:
+    """Whether the user wrote it, and the tests of group and time are not its own."""
+    columns = [parsed.variables[v].column for v in term]
+    if not term or max(term) >= parsed.written or layout.names.subject in columns:
+        return False
+    uses = [variable.column for variable in parsed.variables]
+    return any(column in covariates or uses.count(column) > 1 for column in columns)
 
 
 def _with_time_settled(
@@ -112,10 +144,7 @@ class FormulaRows:
         check_coefficient_count(len(self.spec.column_names), "Use a simpler formula.")
 
         parts = [
-            sorted(
-                ((int(v), int(k)) for v, k in re.findall(r"x(\d+)\[(?:T\.)?(\d+)\]", name)),
-                key=lambda part: codings[part[0]].role == "covariate",
-            )
+            [(int(v), int(k)) for v, k in re.findall(r"x(\d+)\[(?:T\.)?(\d+)\]", name)]
             for name in self.spec.column_names
         ]
         self.terms = [tuple(v for v, _ in column) for column in parts]  # each column's variables
@@ -142,6 +171,6 @@ class FormulaRows:
         rows = np.asarray(rows, dtype=float).reshape(len(row), each, -1).mean(axis=1)
         return pd.DataFrame(rows).groupby(row).mean().to_numpy()
 
-    def _rows(self, groups: Ints, times: Floats, samples: Ints):  # type: ignore[no-untyped-def]
+    def _rows(self, groups: Ints, times: Floats, samples: Ints) -> Any:
         inputs = {f"x{v}": c.encode(groups, times, samples) for v, c in enumerate(self.codings)}
         return self.spec.get_model_matrix(pd.DataFrame(index=range(len(times))), context=inputs)

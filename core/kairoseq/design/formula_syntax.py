@@ -4,6 +4,7 @@ Columns and function calls are read here and replaced by `x0`, `x1`, …, so tha
 expands the operators and builds the rows, never sees a character of the user's names.
 """
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,8 +14,9 @@ from kairoseq.errors import suggestion
 
 FUNCTIONS = (
     *("C", "factor", "I", "log", "log2", "log10", "log1p", "sqrt"),
-    *("scale", "center", "poly", "ns"),
+    *("scale", "center", "poly", "ns", "sin", "cos"),
 )
+WAVES = ("sin", "cos")
 MOST_VARIABLES = 40  # counting each use
 MOST_TERMS = 500
 MOST_NESTED_CALLS = 4
@@ -24,7 +26,8 @@ HIGHEST_DEGREE = 20
 @dataclass(frozen=True)
 class Variable:
     column: str
-    calls: tuple[tuple[str, int], ...] = ()  # innermost first: a function, and its degree or power
+    # Innermost first: a function, and its degree, its power or, for a wave, its period.
+    calls: tuple[tuple[str, float], ...] = ()
 
     def __str__(self) -> str:
         text = self.column
@@ -33,6 +36,8 @@ class Variable:
                 text += f"^{degree}"
             elif function in ("poly", "ns"):
                 text += f", {degree}"
+            elif function in WAVES and degree != math.tau:
+                text = f"2*pi*{text}/{degree:g}"
             text = f"{function}({text})"
         return text
 
@@ -82,6 +87,12 @@ def _variable(scanner: Scanner, columns: Sequence[str], depth: int) -> Variable:
             )
         if not depth:
             scanner.fail("its functions are nested too deeply.")
+        if function in WAVES:
+            variables, speed = _product(scanner, columns, depth - 1)
+            if len(variables) != 1 or not 1e-12 < speed < 1e12:
+                scanner.fail(f"write one column in {function}(), as in {function}(2*pi*time/24).")
+            column, calls = variables[0].column, variables[0].calls
+            return Variable(column, (*calls, (function, math.tau / speed)))
         inner = _variable(scanner, columns, depth - 1)
         degree = 1
         if function in ("poly", "ns"):
@@ -99,6 +110,25 @@ def _variable(scanner: Scanner, columns: Sequence[str], depth: int) -> Variable:
             "Put a name with spaces or symbols in `backticks`."
         )
     return Variable(matches[0])
+
+
+def _product(scanner: Scanner, columns: Sequence[str], depth: int) -> tuple[list[Variable], float]:
+    """The variables and the product of the numbers in `2*pi*time/24)`."""
+    variables, total, operator = [], 1.0, "*"
+    while operator != ")":
+        inner, number = [], 1.0
+        if depth and scanner.take(r"\("):
+            inner, number = _product(scanner, columns, depth - 1)
+        elif typed := scanner.take(r"(?:pi|\d+\.?\d*|\.\d+)(?![\w.])"):
+            number = math.pi if typed.casefold() == "pi" else float(typed)
+        else:
+            inner = [_variable(scanner, columns, depth)]
+        if operator == "/" and (inner or not number):
+            scanner.fail("one can only divide by a number, and not by zero.")
+        variables += inner
+        total = total * number if operator == "*" else total / number
+        operator = scanner.expect(r"[*/)]", "*, / or ')'")
+    return variables, total
 
 
 def _degree(scanner: Scanner) -> int:

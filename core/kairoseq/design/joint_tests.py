@@ -1,51 +1,62 @@
-"""The tests of group, time and their interaction.
+"""A test for every term of the table of means: each factor, time, and their interactions.
 
-Main effects are those of an additive model fitted to the cell means with equal weights. In a full
-table that is the plain average over the other factor; with empty cells it uses what can be
-compared. Neither depends on the reference.
+A term is tested in a model of the cell means, with equal weights, that holds every term but those
+which contain it. In a full table that is the plain average over the other factors; with empty
+cells it uses what can be compared. Neither depends on the references.
 """
+
+from collections.abc import Iterator
+from functools import reduce
+from itertools import combinations
 
 import numpy as np
 
-from kairoseq.arrays import Floats, Mask
+from kairoseq.arrays import Floats, Ints
 from kairoseq.design.cells import Cells
+from kairoseq.design.directions import Directions
 from kairoseq.design.estimability import TOLERANCE, Estimability
 from kairoseq.design.model import Hypothesis
+from kairoseq.design.term_wording import term_question
+from kairoseq.layout.model import Factor
 from kairoseq.questions import Question
-from kairoseq.words import in_words
+
+Term = tuple[tuple[Factor, ...], bool]  # its factors, and whether it involves time
 
 
-def joint_tests(cells: Cells, space: Estimability) -> list[Hypothesis]:
-    """Those of the three tests that the design allows."""
-    groups = len(cells.groups)
-    unshared = cells.present & ~cells.shared
-    by_group = _additive_effects(cells.rows, unshared)[0]
-    _, by_visit, leftover = _additive_effects(cells.rows, cells.present)
-    between = _differences(by_group, unshared)
-    within = _differences(by_visit, cells.present.T)
-    crossed = [row for group in range(1, groups) for row in _differences_of_changes(cells, group)]
-    candidates = zip(
-        _questions(cells),
-        (between, within, list(leftover)),
-        (between, within, crossed),
-        strict=True,
-    )
-    tests = [
-        joint_hypothesis(question, np.array(rows), np.array(components), space)
-        for question, rows, components in candidates
-        if len(rows)
-    ]
-    return [test for test in tests if test]
+def table_terms(cells: Cells) -> Iterator[Term]:
+    """The simplest first."""
+    axes = len(cells.factors) + (len(cells.visits) > 1)
+    for size in range(1, axes + 1):
+        for chosen in combinations(range(axes), size):
+            factors = tuple(cells.factors[axis] for axis in chosen if axis < len(cells.factors))
+            yield factors, len(factors) < size
+
+
+def joint_tests(
+    cells: Cells, space: Estimability, directions: Directions | None = None
+) -> tuple[list[Hypothesis], list[str]]:
+    """The tests that the design allows, and the names of the others."""
+    tests, absent = [], []
+    for factors, timed in table_terms(cells):
+        question = term_question(cells, factors, timed)
+        test = joint_hypothesis(question, *term_effects(cells, factors, timed), space)
+        if test is None:
+            absent.append(question.name)
+        elif timed and directions:
+            tests.append(
+                directions.added_to(test, directions.of_groups(_contrasts(cells, factors)))
+            )
+        else:
+            tests.append(test)
+    return tests, absent
 
 
 def joint_hypothesis(
     question: Question, rows: Floats, components: Floats, space: Estimability
 ) -> Hypothesis | None:
     """The test of whatever is estimable in `rows`, if anything is."""
-    basis = space.estimable_part(rows)
-    if not len(basis):
+    if not len(rows) or not len(basis := space.estimable_part(rows)):
         return None
-    components = components.reshape(-1, rows.shape[1])
     components = components[
         space.estimable(components) & (np.abs(components).max(axis=1) > TOLERANCE)
     ]
@@ -60,63 +71,58 @@ def _tidy(rows: Floats) -> Floats:
     return np.where(np.abs(rows) > 1e-13 * np.abs(rows).max(), rows, 0.0)
 
 
-def _additive_effects(rows: Floats, present: Mask) -> tuple[Floats, Floats, Floats]:
-    """Each group's effect, each visit's effect and each cell's residual, as rows of weights."""
-    group, visit = np.nonzero(present)
-    groups, visits = present.shape
-    additive = np.hstack([np.eye(groups)[group], np.eye(visits)[visit]])
-    effects = np.linalg.pinv(additive, rcond=TOLERANCE) @ rows[present]
-    return effects[:groups], effects[groups:], rows[present] - additive @ effects
+def term_effects(cells: Cells, factors: tuple[Factor, ...], timed: bool) -> tuple[Floats, Floats]:
+    """Rows that span the term, and its differences from the references."""
+    used = cells.present if timed else cells.present & ~cells.shared_by(factors)
+    group, visit = np.nonzero(used)
+    root = np.sqrt(cells.weights[visit])[:, None]
+    rows = cells.rows[used] * root
+    if not len(rows):
+        return rows, rows
+    codes = np.column_stack([*(factor.of_group[group] for factor in cells.factors), visit])
+    sizes = [*(len(factor.levels) for factor in cells.factors), len(cells.visits)]
+    names = [factor.name for factor in cells.factors]
+    axes = [names.index(factor.name) for factor in factors] + [len(names)] * timed
+    shape = [sizes[axis] for axis in axes]
+    place, places = np.ravel_multi_index(tuple(codes[:, axes].T), shape), int(np.prod(shape))
+    others = root * np.hstack([_indicators(np.delete(codes, axis, axis=1)) for axis in axes])
+    fit_others = np.linalg.pinv(others, rcond=TOLERANCE)
+    # Where a difference of effects cannot be estimated, that of these numbers is not zero.
+    arbitrary = np.random.default_rng(0).uniform(size=places)
+    if len(np.unique(place)) == len(place):  # the term's effects are the cells themselves
+        spanning, effects = rows - others @ (fit_others @ rows), np.zeros((places, rows.shape[1]))
+        effects[place], arbitrary[place] = rows / root, 0
+    else:
+        own = root * (place[:, None] == np.arange(places))
+        own -= others @ (fit_others @ own)
+        own[np.abs(own) < TOLERANCE] = 0
+        fit_own = np.linalg.pinv(own, rcond=TOLERANCE)
+        spanning = effects = fit_own @ rows
+        arbitrary -= fit_own @ (own @ arbitrary)
+    return spanning, _differences(np.column_stack([arbitrary, effects]).reshape(*shape, -1))
 
 
-def _differences(effects: Floats, present: Mask) -> list[Floats]:
-    """Each level's effect less that of the first level that a chain of cells links it to."""
-    linked = present.astype(float) @ present.T > 0
-    while not np.array_equal(wider := linked.astype(float) @ linked > 0, linked):
-        linked = wider
-    first = linked.argmax(axis=1)
-    differences = [
-        effects[level] - effects[first[level]] for level in np.flatnonzero(present.any(axis=1))
-    ]
-    return [row for row in differences if np.abs(row).max() > TOLERANCE]
+def _indicators(codes: Ints) -> Floats:
+    combination = np.unique(codes, axis=0, return_inverse=True)[1].ravel() if codes.size else 0
+    return np.eye(np.max(combination) + 1)[np.broadcast_to(combination, len(codes))]
 
 
-def _differences_of_changes(cells: Cells, group: int) -> Floats:
-    gaps = (cells.rows[group] - cells.rows[0])[cells.present[group] & cells.present[0]]
-    return gaps[1:] - gaps[:1]
+def _differences(effects: Floats) -> Floats:
+    """From the first level of each axis; on the last, from the first that is comparable."""
+    for axis in range(effects.ndim - 2):
+        effects = np.delete(effects - effects.take([0], axis), 0, axis)
+    differences = []
+    for levels in effects.reshape(-1, *effects.shape[-2:]):
+        first = (np.abs(levels[:, :1] - levels[:, 0]) < 1e-7).argmax(axis=1)
+        differences.append((levels - levels[first])[first < np.arange(len(levels)), 1:])
+    return np.vstack(differences)
 
 
-def _questions(cells: Cells) -> tuple[Question, Question, Question]:
-    reference, *others = cells.groups
-    everyone = in_words(cells.groups)
-    other = others[0] if len(others) == 1 else "another group"
-    later = cells.spoken[1] if len(cells.spoken) == 2 else "a later time"
-    first = cells.spoken[0]
-    over_time = ", averaged over time" if len(cells.visits) > 1 else ""
-    if cells.shared.any() and not cells.shared.all():
-        over_time += f" after {cells.spoken[np.flatnonzero(cells.shared)[-1]]}"
-    over_groups = ", averaged over the groups" if others else ""
-    largest_group = " (the largest such difference)" if len(others) > 1 else ""
-    largest_time = " (the largest such change)" if len(cells.visits) > 2 else ""
-    largest = " (the largest such difference)" if largest_group or largest_time else ""
-    return (
-        Question(
-            "group",
-            "group",
-            f"Does expression differ between {everyone}{over_time}?",
-            f"Positive logFC: higher in {other} than in {reference}{largest_group}.",
-        ),
-        Question(
-            "time",
-            "time",
-            f"Does expression change over time{over_groups}?",
-            f"Positive logFC: higher at {later} than at {first}{largest_time}.",
-        ),
-        Question(
-            "interaction",
-            "interaction",
-            f"Does the response over time differ between {everyone}?",
-            f"Positive logFC: rises more, or falls less, from {first} to {later} in {other} than "
-            f"in {reference}{largest}.",
-        ),
+def _contrasts(cells: Cells, factors: tuple[Factor, ...]) -> Floats:
+    """Groups × columns that span the factors' interaction."""
+    parts = ((np.eye(len(f.levels)) - 1 / len(f.levels))[f.of_group, 1:] for f in factors)
+    return reduce(
+        lambda one, other: (one[:, :, None] * other[:, None]).reshape(len(one), -1),
+        parts,
+        np.ones((len(cells.groups), 1)),
     )

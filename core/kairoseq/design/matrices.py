@@ -16,10 +16,12 @@ from kairoseq.design.estimability import TOLERANCE, Estimability, conditioning, 
 from kairoseq.design.means import MeanModel
 from kairoseq.design.model import Design
 from kairoseq.design.options import refuse_ignored
+from kairoseq.design.run_design import Asked
 from kairoseq.errors import InputError, listing, suggestion
 from kairoseq.layout.build import build_layout
 from kairoseq.layout.limits import MOST_CONTRASTS, check_coefficient_count
 from kairoseq.settings import RunSettings
+from kairoseq.words import in_words
 
 Matrix: TypeAlias = pd.DataFrame | pd.Series | ArrayLike
 
@@ -32,10 +34,10 @@ def design_from_matrices(
     Data frames are matched by their labels. Arrays follow the sheet's rows and the matrix's
     columns; a contrast matrix may lie either way, and a square one is coefficients × contrasts.
     """
-    if settings.formula or settings.contrast or dataset.columns.covariates:
-        raise InputError(
-            "A design matrix is the whole model, so leave out formula, covariate and contrast."
-        )
+    modelled = ("formula", "contrast", "trait", "period", "randomised", "all_pairs")
+    extra = [name for name in modelled if getattr(settings, name)]
+    if extra := extra + ["covariate"] * bool(dataset.columns.covariates):
+        raise InputError(f"A design matrix is the whole model, so leave out {in_words(extra)}.")
     if not isinstance(contrasts, Mapping) or not 0 < len(contrasts) <= MOST_CONTRASTS:
         raise InputError(
             f"A design matrix needs from 1 to {MOST_CONTRASTS} contrasts, as {{name: matrix}}."
@@ -74,7 +76,9 @@ def design_from_matrices(
 
     description = f"a given design matrix, with {len(names)} columns"
     model = MeanModel(values, tuple(names), at, False, "custom", description, layout.covariates)
-    return assemble(layout, model, space, [], [], hypotheses, notes)
+    return assemble(
+        layout, Asked(model, space, custom=hypotheses, notes=notes), settings.values_are_counts
+    )
 
 
 def _numbers(given: Matrix, what: str) -> Floats:

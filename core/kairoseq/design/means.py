@@ -8,14 +8,15 @@ import numpy as np
 import pandas as pd
 
 from kairoseq.arrays import Floats, Mask
-from kairoseq.design.basis import NestedBasis
+from kairoseq.design.basis import Basis, NestedBasis
 from kairoseq.design.checks import check_covariates
+from kairoseq.design.model import Hypothesis
 from kairoseq.design.terms import Terms
 from kairoseq.layout.covariates import covariate_columns
 from kairoseq.layout.model import Layout
 from kairoseq.questions import TimeModel
 
-CURVE_POINTS = 50
+MOST_FACTOR_VISITS = 60  # fitting time grows with their cube
 
 
 class Columns(Protocol):
@@ -38,6 +39,11 @@ class MeanModel:
     covariates: pd.DataFrame
     effects: dict[tuple[str, ...], Floats] = field(default_factory=dict)  # for contrasts to name
     notes: tuple[str, ...] = ()
+    points: int = 25  # evenly spaced times at which a smooth model is drawn
+    basis: Basis | None = None  # each group's own function of time, in a standard model
+    written: tuple[Hypothesis, ...] = ()  # a formula's terms, over all the columns
+    origins: dict[tuple[str, ...], str] = field(default_factory=dict)  # where `effects` apply
+    rhythms: Floats | None = None  # as in `Design`
     own_means: Floats = field(default_factory=lambda: np.empty(0))  # a curve's planned visits
     terms: Terms[NestedBasis] | None = None  # as in `Design`
     departures: int = 0
@@ -76,16 +82,16 @@ def each_group(layout: Layout, curve: str) -> str:
     return f"{curve} in {layout.names.time}" + " for each group" * (len(layout.groups) > 1)
 
 
-def curve_grid(layout: Layout, smooth: bool) -> pd.DataFrame:
-    """`group` and `time`: each group's visits, and many times between them for a smooth curve."""
+def curve_grid(layout: Layout, points: int) -> pd.DataFrame:
+    """`group` and `time`: each group's visits, and evenly spaced `points` among them."""
     parts = []
     for group, seen in zip(layout.group_labels, layout.observed, strict=True):
         times = layout.visit_times[seen]
-        if smooth:
-            steps = np.linspace(0, 1, CURVE_POINTS // 2)
-            even = np.linspace(times[0], times[-1], CURVE_POINTS // 2)
+        if points:
+            even = np.linspace(times[0], times[-1], points)
+            many = len(times) > max(points, MOST_FACTOR_VISITS * layout.shared_schedule)
             times = np.union1d(
-                even, times if len(times) <= len(steps) else np.quantile(times, steps)
+                even, np.quantile(times, np.linspace(0, 1, points)) if many else times
             )
         parts.append(pd.DataFrame({"group": group, "time": times}))
     return pd.concat(parts, ignore_index=True)

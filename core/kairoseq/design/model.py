@@ -42,6 +42,7 @@ class Design:
     # hold what the curves cannot follow; they serve the tests, and are in no gene's chosen curve.
     terms: Terms[NestedBasis] | None = None
     departures: int = 0
+    rhythms: Floats | None = None  # groups × (mesor, cosine, sine) × coefficients
 
     @property
     def free(self) -> Mask:

@@ -4,11 +4,16 @@ import numpy as np
 from scipy.special import fdtrc
 
 from kairoseq.arrays import Floats, Mask
+from kairoseq.dataset import Dataset
 from kairoseq.design.estimability import independent_columns
+from kairoseq.layout.model import Layout
+from kairoseq.settings import AnalysisSettings
 from kairoseq.stats.fdr import adjust
 from kairoseq.stats.moderation import fit_prior
 
 _FDR = 0.05
+_MOST_JUDGES = 6000
+_JUDGE_READS = 10  # a sample, on average; below that, logarithms are far from Gaussian
 
 
 class QuickTest:
@@ -35,3 +40,16 @@ class QuickTest:
         span = np.linalg.qr(matrix[:, independent_columns(matrix)])[0]
         residuals = self._values - self._values @ span @ span.T
         return np.einsum("ij,ij->i", residuals, residuals), span.shape[1]
+
+
+def well_measured(dataset: Dataset, layout: Layout, settings: AnalysisSettings) -> Floats:
+    """Complete genes, evenly spaced in abundance, on a log scale and roughly normalised."""
+    means = dataset.counts.mean(axis=1)
+    usable = np.flatnonzero(means >= (_JUDGE_READS if settings.values_are_counts else -np.inf))
+    usable = usable[np.lexsort((dataset.counts[usable, layout.columns[0]], means[usable]))]
+    values = dataset.counts[usable[:: len(usable) // _MOST_JUDGES + 1]][:, layout.columns]
+    if settings.values_are_counts and len(values):
+        values = np.log(values + 0.5)
+        if settings.normalise != "none":
+            values -= np.median(values - values.mean(axis=1, keepdims=True), axis=0)
+    return values

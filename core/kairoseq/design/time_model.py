@@ -7,7 +7,7 @@ import numpy as np
 from kairoseq.arrays import Floats, Ints, Mask
 from kairoseq.design.basis import SplineBasis, VisitBasis, curve_in_words, spline_knots
 from kairoseq.design.estimability import rank
-from kairoseq.design.means import MeanModel, each_group, model_of_terms
+from kairoseq.design.means import MOST_FACTOR_VISITS, MeanModel, each_group, model_of_terms
 from kairoseq.design.terms import Terms, cell_numbers
 from kairoseq.errors import InputError
 from kairoseq.layout.covariates import covariate_columns
@@ -17,7 +17,6 @@ from kairoseq.layout.visits import spoken_visit
 from kairoseq.settings import RunSettings
 from kairoseq.words import in_words
 
-MOST_FACTOR_VISITS = 60  # fitting time grows with their cube
 STATED_TIMES = 5  # at which a curve's ready-made contrasts are made
 _MOST_COMMON_DF = 18
 _TIMES_PER_COMMON_DF = 3
@@ -58,7 +57,9 @@ def standard_model(layout: Layout, settings: RunSettings) -> MeanModel:
             "degrees of freedom asked for."
         )
     model = model_of_terms(layout, terms, "spline", description)
-    return replace(model, notes=(*notes, *model.notes), own_means=layout.visit_times[own])
+    return replace(
+        model, notes=(*notes, *model.notes), basis=basis, own_means=layout.visit_times[own]
+    )
 
 
 def choose_time_model(layout: Layout, settings: RunSettings) -> int | None:
@@ -91,11 +92,11 @@ def _affords_means(layout: Layout) -> bool:
     return small and spare >= max(1, samples / 4)
 
 
-def common_times(layout: Layout) -> Floats:
-    """The visit times that lie within every group's own range."""
-    spans = [layout.visit_times[seen] for seen in layout.observed]
+def common_times(layout: Layout, among: Mask) -> Floats:
+    """Those of these visits' times that lie within every group's own range of them."""
+    spans = [layout.visit_times[seen & among] for seen in layout.observed]
     start, end = max(span[0] for span in spans), min(span[-1] for span in spans)
-    return layout.visit_times[(layout.visit_times >= start) & (layout.visit_times <= end)]
+    return layout.visit_times[among & (layout.visit_times >= start) & (layout.visit_times <= end)]
 
 
 def evenly_among(count: int, most: int) -> Ints:
@@ -146,7 +147,7 @@ def _spline_obstacle(layout: Layout) -> str | None:
         return "the visits are labels without times. Give times as numbers, or as 2h, day 7."
     if len(layout.visits) < 3:
         return "it needs at least three different times. Use --time-model=factor."
-    if len(common_times(layout)) < 2:
+    if len(common_times(layout, layout.observed.any(axis=0))) < 2:
         return "the groups' times do not overlap. Use --time-model=factor."
     if (layout.membership[layout.visit > 0].sum(axis=1) > 1).any():
         return "groups share samples after the first time. Use --time-model=factor."
@@ -168,7 +169,7 @@ def _pinned(layout: Layout, df: int, own: Mask) -> bool:
     return spare >= 2 and all(rank(at) == at.shape[1] and np.linalg.cond(at) < 1e3 for at in seen)
 
 
-def cell_means(layout: Layout) -> Terms[VisitBasis]:
+def _cell_means(layout: Layout) -> Terms[VisitBasis]:
     remedy = "Use --time-model=spline, or fewer groups or visits."
     cells = cell_numbers(layout)
     check_coefficient_count(len(np.unique(cells[layout.observed])), remedy)
@@ -179,9 +180,13 @@ def cell_means(layout: Layout) -> Terms[VisitBasis]:
 
 def _factor_model(layout: Layout) -> MeanModel:
     each = " and ".join(np.compress(np.array(layout.observed.shape) > 1, ["group", "visit"]))
-    model = model_of_terms(layout, [cell_means(layout)], "factor", f"a mean for each {each}")
+    terms = _cell_means(layout)
+    model = model_of_terms(
+        layout, [terms], "factor", f"a mean for each {each}" if each else "a mean"
+    )
+    model = replace(model, basis=terms.basis)
     apart = len(layout.groups) > 1 and np.sum(layout.observed.sum(axis=0) > 1) < 2
-    if apart and not _spline_obstacle(layout):
+    if apart and np.sum(layout.observed.sum(axis=0) == 1) > 1 and not _spline_obstacle(layout):
         note = (
             "The groups were sampled at different times, so a brief response that they share "
             "would look like a difference between them. If all responses are gradual, "

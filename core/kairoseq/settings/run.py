@@ -36,9 +36,24 @@ class RunSettings(MethodSettings):
         (), description="A further comparison, as NAME=EXPRESSION; may be repeated."
     )
     consecutive: bool = Field(False, description="Also compare each visit with the one before.")
+    all_pairs: bool = Field(
+        False, description="Compare every pair of groups, not only each with the reference."
+    )
+    randomised: bool = Field(
+        False,
+        description="The groups were drawn by lot and still alike at the first visit: adjust "
+        "their differences for it.",
+    )
+    period: float | None = Field(
+        None, gt=0, description="Look for rhythms of this period, in the time column's unit."
+    )
     min_lfc: float = Field(
         0.0, ge=0, le=10, description="Test contrasts against this absolute log2 fold change."
     )
+
+    @property
+    def has_formula(self) -> bool:
+        return bool(self.formula and self.formula.strip())
 
     def method_defaults(self) -> dict[str, Any]:
         if self.method == "rmrnaseq":
@@ -58,3 +73,10 @@ class RunSettings(MethodSettings):
             yield "time_positions", f"an {self.correlation} correlation ignores time. Leave it out."
         if self.time_model == "factor":
             yield "spline_df", "--time-model=factor fits no curve. Leave out one of them."
+        if self.has_formula:
+            whole = "a formula is the whole model. Leave it out, and write"
+            yield "trait", f"{whole} the trait in the formula, as in '~ time * titre'."
+            yield "period", f"{whole} sin(2*pi*time/24) + cos(2*pi*time/24) in the formula."
+        elif self.period:
+            for name in ("time_model", "spline_df", "consecutive", "randomised", "trait"):
+                yield name, "--period fits a cosine, which has no visits. Leave out one of them."
