@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QDateTime, QFileInfo, QObject, QTimer, Signal
 
 from kairoseq.errors import Choice, InputError
 from kairoseq.settings.roles import RoleSettings
@@ -29,8 +29,17 @@ class Outcome:
     result: "Result | Parts"
     draft: Draft  # as it stood when the analysis ran
     folder: Path | None = None  # once saved
-    outdated: bool = False
     viewed: "Results | None" = None  # of a split study, the part on view
+
+    def __post_init__(self) -> None:
+        self._stamps = self._stamps_now()
+
+    @property
+    def inputs_changed(self) -> bool:
+        return self._stamps != self._stamps_now()
+
+    def _stamps_now(self) -> list[QDateTime]:
+        return [QFileInfo(path).lastModified() for path in self.draft.inputs.paths]
 
 
 class Session(QObject):
@@ -72,7 +81,7 @@ class Session(QObject):
 
     @property
     def outcome_is_current(self) -> bool:
-        if not self.outcome or self.outcome.outdated or self.draft.edited_sheet:
+        if not self.outcome or self.outcome.inputs_changed or self.draft.edited_sheet:
             return False
         then, now = self.outcome.draft, self.draft
         try:
@@ -116,8 +125,6 @@ class Session(QObject):
         self._change(replace(self.draft, edited_sheet=table))
 
     def sheet_was_saved(self, path: Path) -> None:
-        if self.outcome and self.outcome.draft.samples == path:  # its sheet is overwritten
-            self.outcome.outdated = True
         self.study.sheet = self.sheet
         self._change(replace(self.draft, samples=path, edited_sheet=None))
 

@@ -78,17 +78,20 @@ def test_a_contrast_from_menus_equals_the_ready_made_one(study):
 
     dialog.groups[1].choose("control")
     dialog.kind.choose(True)
-    dialog.name.setText("gain")
+    dialog.name.setText("Late gain")
     study.wait(dialog.add_button.isEnabled)
     dialog.add_button.click()
     result = study.run()
+    own = next(name for name, asked in result.questions.items() if asked.kind == "custom")
+    study.window.results.question.choose(own)
+    assert study.window.results.question.currentText().startswith("Late gain")
     (twin,) = (
         name
         for name, question in result.questions.items()
         if question.kind == "difference_of_changes" and question.visit == "6"
     )
     pd.testing.assert_series_equal(
-        result.contrasts["gain"]["logFC"].sort_index(), result.contrasts[twin]["logFC"].sort_index()
+        result.contrasts[own]["logFC"].sort_index(), result.contrasts[twin]["logFC"].sort_index()
     )
 
 

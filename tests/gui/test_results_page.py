@@ -1,3 +1,4 @@
+import os
 from dataclasses import replace
 
 import numpy as np
@@ -195,3 +196,11 @@ def test_results_say_when_the_design_has_moved_on(shown):
     assert warning.isVisible()
     shown.session.set_options(fdr="0.05")
     assert not warning.isVisible()
+
+
+def test_results_say_when_a_file_was_changed_behind_them(shown, small_study):
+    before = small_study.samples.stat()
+    os.utime(small_study.samples, (before.st_atime, before.st_mtime + 5))
+    shown.session.refresh()
+    shown.settle()
+    assert shown.window.results.outdated.isVisible()

@@ -15,6 +15,7 @@ def test_the_window_is_built_without_the_numerical_libraries():
 
 
 def test_every_page_fits_a_small_screen(shown):
+    shown.window.data.counts.options.open()
     for page in shown.window.all_pages:
         shown.window.go_to(page)
         needed = shown.window.minimumSizeHint()

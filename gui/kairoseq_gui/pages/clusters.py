@@ -52,7 +52,8 @@ class ClustersTab(QWidget):
             for cluster in summary.fillna("").to_dict("records"):
                 title = f"Cluster {cluster['cluster']}"
                 size = counted(cluster["size"], results.units.feature)
-                rich = f"\nRich in {cluster['sets']}" if cluster.get("sets") else ""
+                sets = cluster.get("sets", "").replace("_", " ")  # so that long names wrap
+                rich = f"\nRich in {sets}" if sets else ""
                 self.index.addItem(f"{title}  ·  {size}\n{cluster['description']}{rich}")
                 rows = members.index[members["cluster"] == cluster["cluster"]]
                 self._links.append(Link(f"{title}: {cluster['description']}", rows))

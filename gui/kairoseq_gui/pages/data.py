@@ -27,6 +27,7 @@ from kairoseq_gui.widgets.basics import (
     menu_button,
     panel,
     row,
+    scrolling,
     styled,
     tooltip,
     without_mnemonic,
@@ -63,7 +64,7 @@ class InputCard(QFrame):
         self.source, self.notices, self.form = Line(kind="muted"), Notices(170), form
         self._change = change
         self._body = QStackedWidget()
-        self._body.addWidget(invitation)
+        self._body.addWidget(scrolling(column(invitation)))
         self._body.addWidget(preview)
         self.options = Fold("Reading options", form)
         heading = row(label(title, "heading"), (self.source, 1), change, spacing=10)

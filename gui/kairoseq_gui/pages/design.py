@@ -79,7 +79,7 @@ class DesignPage(Page):
         self.form.refresh()
         self.form.setEnabled(study.sheet is not None)
         self.run_button.setEnabled(session.runnable)
-        self.next_button.setEnabled(bool(study.rows))
+        self.next_button.setEnabled(bool(study.rows) and not study.choices)
         self.add_button.setVisible(session.draft.analysis == "run")
         self.add_button.setEnabled(study.summary is not None)
         if session.inspecting and study.summary:
