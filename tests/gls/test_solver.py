@@ -7,6 +7,7 @@ import pytest
 import statsmodels.api as sm
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.interpolate import CubicSpline
 
 from kairoseq.engines.gls.chain_solver import ChainSolver
 from kairoseq.engines.gls.choice import cheapest_solver
@@ -230,6 +231,23 @@ def test_columns_that_all_groups_share_are_eliminated_last_and_returned_in_place
     assert list(NormalLayout(matrix, solver.schedule).order[-3:]) == [0, 1, 2]
     assert ours.coefficients[0, :, 0] == pytest.approx(theirs.params)
     assert unpack(ours.covariance[0, :, 0], 24) == pytest.approx(theirs.normalized_cov_params)
+
+
+@both_solvers
+def test_a_dense_spline_is_fitted_in_brief_curves_and_returned_as_given(kind):
+    layout, random = layout_of(irregular(subjects=4, visits=60)), np.random.default_rng(0)
+    curve = CubicSpline(np.linspace(10, 40, 18), np.eye(18), bc_type="natural")(layout.times)
+    matrix = np.column_stack([curve, layout.membership[:, 1] * layout.times])
+    schedule, y = Schedule(layout), random.normal(size=len(matrix))
+    make = Components(schedule, schedule.observed_positions)
+    solver, within = kind(matrix, schedule).express((make.level(), make.noise()), np.ones((1, 2)))
+    batch = solver.load(in_blocks(np.append(np.ones(len(y)), y)), FIRST_BLOCK, in_blocks([1]))
+    ours = solver.solve(batch, in_blocks(within[0]))
+    theirs = sm.GLS(y, matrix, np.eye(len(y)) + (layout.subject[:, None] == layout.subject)).fit()
+    assert np.count_nonzero(solver.normal.factors) < 0.4 * matrix.size
+    assert ours.coefficients[0, :, 0] == pytest.approx(theirs.params, abs=1e-5)
+    covariance = unpack(ours.covariance[0, :, 0], solver.rank)
+    assert covariance == pytest.approx(theirs.normalized_cov_params, abs=1e-5)
 
 
 def test_three_arms_without_their_baseline_sample_are_no_chain():

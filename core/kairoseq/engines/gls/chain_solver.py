@@ -82,7 +82,7 @@ class ChainSolver(PairSolver):
 
     @property
     def _work_rows(self) -> int:
-        return max(self._normal.elements, len(self._precisions.start) + len(self.pairs))
+        return max(self.normal.elements, len(self._precisions.start) + len(self.pairs))
 
     def _prepare(self, within: Floats) -> tuple[np.ndarray, ...]:
         unexplained = 1 - within**2

@@ -20,8 +20,8 @@ def cheapest_solver(matrix: Floats, schedule: Schedule) -> Solver:
     # Listing the pair sums can take long, so they are counted from the design's zeros.
     products = sums = 0
     for members in schedule.members:
-        zeros, subjects = np.unique(matrix[members] != 0, axis=0, return_counts=True)
-        each = (zeros.sum(axis=(1, 2)) + members.shape[1]) ** 2 // 2
+        zeros, subjects = np.unique(pairs.normal.factors[members] != 0, axis=0, return_counts=True)
+        each = zeros.sum(axis=(1, 2)) ** 2 // 2
         products, sums = products + each @ subjects, sums + each.sum()
     each = sums + pairs.rank**2 + schedule.gaps * pairs.inversions
     cost = products + MOST_CANDIDATES * each + 2 * pairs.inversions

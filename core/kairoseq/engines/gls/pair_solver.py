@@ -35,7 +35,7 @@ class PairSolver(Solver):
     def operations(self, within: int, cage_variances: int) -> int:
         products, _, pairs = self._plan
         each = len(pairs.sums.precision) + self.schedule.gaps * self.inversions
-        each += cage_variances * (self.rank**2 + self._normal.cage_operations)
+        each += cage_variances * (self.rank**2 + self.normal.cage_operations)
         return len(products.source) + within * each
 
     @property
@@ -149,7 +149,7 @@ class PairSolver(Solver):
 
     @cached_property
     def _plan(self) -> tuple[Sums, Indices, Pairs]:
-        products, partners, sums, normal = plan_pair_sums(self._normal, *self._related_samples())
+        products, partners, sums, normal = plan_pair_sums(self.normal, *self._related_samples())
         patterns, chain = self._inverses()
         if self.schedule.gaps:  # further sums, each of one product, say which pairs are present
             one, other = 2 * self.samples + self.schedule.elements
@@ -177,7 +177,7 @@ class PairSolver(Solver):
         side = (
             self.schedule.occasions if self.schedule.common else int(patterns.size.max(initial=0))
         )
-        return max(self._normal.elements, len(patterns.pair), side * (side + 1))
+        return max(self.normal.elements, len(patterns.pair), side * (side + 1))
 
     def _scratch(self, further_areas: int = 0) -> Floats:
         return empty(pair_sums.WORK_AREAS + further_areas, self._work_rows)

@@ -4,6 +4,7 @@ import numpy as np
 
 from kairoseq.arrays import Floats, Ints
 from kairoseq.engines.gls.schedule import Schedule
+from kairoseq.engines.gls.sparsity import elimination_order, local_basis
 from kairoseq.errors import InputError
 from kairoseq.kernels.blocks import indices, packed_index, starts, without_rounding_error
 from kairoseq.kernels.plan import Indices, Normal, PairSums, Sums
@@ -14,12 +15,19 @@ _ALIASED = 1e-9
 
 
 class NormalLayout:
-    """The columns are the design's in `order`, then y, then the indicator of a sample's own cage."""
+    """The columns are the design's, then y, then the indicator of a sample's own cage.
+
+    The design's are first multiplied by `change`, if there is one, and put in `order`.
+    """
 
     def __init__(self, matrix: Floats, schedule: Schedule) -> None:
         (samples, rank), matrix = matrix.shape, without_rounding_error(matrix)
-        self.order = _elimination_order(matrix, schedule.layout.subject)
-        self._cage, self._size = schedule.layout.cage, rank + 1
+        layout, self.change = schedule.layout, None
+        # Gaps leave out columns, by whose count a gene's degrees of freedom are known.
+        if layout.repeated and not schedule.gaps and (local := local_basis(matrix, layout.visit)):
+            matrix, self.change = local
+        self.order = elimination_order(matrix, layout.subject)
+        self._cage, self._size = layout.cage, rank + 1
         self._aliased = _ALIASED * schedule.gaps
         ones = np.ones((samples, 1 + (self._cage is not None)))
         # Column c of Z is factors[:, c] times the rows of the data from source[c] on.
@@ -52,23 +60,6 @@ class NormalLayout:
         return Normal(
             indices(first[:-1]), starts(cage, len(self._in_cage)), indices(border), self._aliased
         )
-
-
-def _elimination_order(matrix: Floats, subject: Ints) -> Ints:
-    """Columns that meet in a subject go together, and those that meet most others go last.
-
-    The factors then keep the zeros between groups. The given order stands unless this pays.
-    """
-    used = np.logical_or.reduceat(matrix != 0, np.flatnonzero(np.diff(subject, prepend=-1))) * 1.0
-    meets, given = used.T @ used > 0, np.arange(matrix.shape[1])
-    shared = meets.mean(axis=1) > 0.75
-    order = np.lexsort(((meets & ~shared).argmax(axis=1), shared))
-
-    def operations(order: Ints) -> int:
-        first = meets[np.ix_(order, order)].argmax(axis=1)
-        return int(np.tril(np.maximum(given - np.maximum.outer(first, first), 0)).sum())
-
-    return order if 2 * operations(order) < operations(given) else given
 
 
 def plan_pair_sums(

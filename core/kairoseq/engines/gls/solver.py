@@ -92,7 +92,7 @@ class Solver(ABC):
         self.samples, self.rank = matrix.shape
         self.df = float(self.samples - self.rank)  # of a gene without gaps
         self.cage = schedule.layout.cage
-        self._normal = NormalLayout(matrix, schedule)
+        self.normal = NormalLayout(matrix, schedule)
         self._solution_rows = (self.rank + 1) * (self.rank + 2) // 2
 
     @abstractmethod
@@ -156,6 +156,8 @@ class Solver(ABC):
         self._solve(batch, covariances, packed, log_determinants)
         if self._to_given_order is not None:
             packed = np.take(packed, self._to_given_order, axis=1)
+        if self.normal.change is not None:
+            packed = _turned_back(packed, self.normal.change)
         return Solutions(packed, log_determinants, self.rank, batch.blocks)
 
     def draw(
@@ -193,7 +195,7 @@ class Solver(ABC):
 
     @cached_property
     def _to_given_order(self) -> Ints | None:
-        place = np.append(np.argsort(self._normal.order), self.rank)
+        place = np.append(np.argsort(self.normal.order), self.rank)
         return packed_index(*lower_triangle(place)) if np.any(np.diff(place) < 0) else None
 
     @cached_property
@@ -204,6 +206,17 @@ class Solver(ABC):
     def _no_likelihoods(self, batch: Batch, candidates: Candidates) -> Likelihoods:
         shape = len(batch.blocks), len(candidates.covariances)
         return Likelihoods(empty(*shape), empty(*shape))
+
+
+def _turned_back(packed: Floats, change: Floats) -> Floats:
+    size = len(change) + 1
+    bordered, each = np.eye(size), np.arange(size)
+    bordered[:-1, :-1] = change
+    full = np.take(packed, packed_index(each[:, None], each), axis=1)
+    full = (bordered @ (bordered @ full).reshape(len(full), size, -1)).reshape(
+        len(full), size**2, -1
+    )
+    return np.take(full, np.flatnonzero(np.tri(size)), axis=1)
 
 
 def multiply(sums: Sums, values: Floats) -> Floats:

@@ -39,7 +39,7 @@ class StateSolver(Solver):
         begun = begun.cumsum()
         each = np.sum(begun * (begun / 2 + _OPERATIONS_TO_WHITEN))
         each += _OPERATIONS_TO_FILTER * self.samples * self.schedule.gaps
-        return within * int(each + cage_variances * (self.rank**2 + self._normal.cage_operations))
+        return within * int(each + cage_variances * (self.rank**2 + self.normal.cage_operations))
 
     def likelihoods(self, batch: Batch, candidates: Candidates) -> Likelihoods:
         out, (normal, columns) = self._no_likelihoods(batch, candidates), self._plan
@@ -77,7 +77,7 @@ class StateSolver(Solver):
 
     @cached_property
     def _plan(self) -> tuple[Normal, Columns]:
-        layout, bounds = self._normal, self._subject_start
+        layout, bounds = self.normal, self._subject_start
         used, begins, values, elements = [], [], [], []
         for start, samples in zip(bounds, np.split(self._order, bounds[1:-1]), strict=False):
             own = np.flatnonzero(layout.factors[samples].any(axis=0))
@@ -128,7 +128,7 @@ class StateSolver(Solver):
     def _work_rows(self) -> int:
         whitened = np.diff(self._subject_start) * np.diff(self._plan[1].start)
         states = len(self._all_states) + len(self._components)
-        return max(self._normal.elements, int(whitened.max()), states * (states + 1) // 2)
+        return max(self.normal.elements, int(whitened.max()), states * (states + 1) // 2)
 
     def _scratch(self) -> tuple[Floats, Floats]:
         return empty(4, self._work_rows), empty(1, self.samples * (len(self._all_states) + 1))

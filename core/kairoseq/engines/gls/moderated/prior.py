@@ -16,6 +16,9 @@ _FIRST_DF = 6.0
 _LEAST_DF = 1.0
 _PSEUDO_GENES = 3.0  # spread over the candidates, so that few genes cannot rule any out
 _SCALE_PULL = 2.0  # precision with which a candidate's log variance is drawn to the stratum's
+# With fewer it is drawn harder. A candidate would fit its one or two genes' chance variance, which
+# the bootstrap does not repeat.
+_GENES_FOR_OWN_SCALES = 600
 
 
 @dataclass(frozen=True)
@@ -98,9 +101,10 @@ class MixturePrior:
         log_ratios = counts * np.log(self.variances) - expected(np.log(fit.variances))
 
         log_variances = np.log(self.variances)
+        pull = _SCALE_PULL * np.maximum(_GENES_FOR_OWN_SCALES / genes, 1)
         centre = np.sum(counts * log_variances, axis=1, keepdims=True) / genes
-        gradient = prior / 2 * (counts - ratios) - _SCALE_PULL * (log_variances - centre)
-        information = counts * own * prior / (2 * total + 4) + _SCALE_PULL
+        gradient = prior / 2 * (counts - ratios) - pull * (log_variances - centre)
+        information = counts * own * prior / (2 * total + 4) + pull
         variances = self.variances * np.exp(np.clip(gradient / information, -0.5, 0.5))
 
         constant = summed(digamma(each_total / 2) - np.log(each_total))
