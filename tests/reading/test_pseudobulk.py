@@ -64,6 +64,12 @@ def test_cells_are_added_up_in_chunks(tmp_path, monkeypatch, kind, dtype, held):
     assert "vary within a sample: 'type', 'mito'" in read.notes[1]
 
 
+def test_cells_with_few_genes_each_among_many_samples(monkeypatch):
+    monkeypatch.setattr(cell_sums, "_CHUNK_VALUES", 50)
+    data = cells(genes=400, mean=0.02)
+    assert_sums(dataset(data, None, **OPTIONS), data)
+
+
 def test_a_sparse_file_is_never_held_whole(tmp_path, monkeypatch):
     monkeypatch.setattr(cell_sums, "_CHUNK_VALUES", 20_000)
     data = cells(2000, 2000, mean=0.5)

@@ -75,8 +75,8 @@ def cautions(
     if columns.subject and (table[columns.subject] == "NA").any():
         notes.append("Took 'NA' as the id of one subject, not as a missing value.")
     if len(values) >= 100:
-        probe = pd.DataFrame(values[:: max(len(values) // 200, 1)].T)
-        alike = np.flatnonzero(probe.duplicated(keep=False))
+        probe = values[:: max(len(values) // 200, 1)].T
+        alike = np.flatnonzero(pd.Index([row.tobytes() for row in probe]).duplicated(keep=False))
         copies = pd.Series([hash(values[:, number].tobytes()) for number in alike], dtype=np.int64)
         if len(twins := table[samples].iloc[alike[copies.duplicated(keep=False)]]):
             notes.append(f"Some samples are exact copies of each other: {listing(twins)}.")

@@ -129,7 +129,7 @@ def _with_each_run(counts: CountTable, rows: Rows, tidied: Tidied, values: Float
         checksums[f"{name} (sample sheet)" if name in checksums else name] = digest
     cells = None
     if counts.summed:
-        cells = np.array([counts.summed.numbers[counts.names[number]] for number in positions])
+        cells = np.array([counts.summed.numbers[name] for name in table[rows.ids]])
     return Dataset(
         values, counts.genes, table, tidied.columns, tuple(notes), checksums, sheet.orders, cells
     )
