@@ -172,3 +172,13 @@ def test_two_tables_of_the_same_samples_are_runs_unless_they_are_copies(tmp_path
     assert np.array_equal(dataset(tmp_path, sheet, **ROLES).counts, first + second)
     write(tmp_path / "b", (first * 1.01).round(2).to_csv())
     assert "'P0t0 in a', 'P0t0 in b'" in refused(dataset, tmp_path, sheet, **ROLES)
+
+
+@pytest.mark.parametrize("hint", ["subject", "ids", "column"])
+def test_shallow_runs_of_quiet_samples_are_told_by_the_sheet(hint):
+    counts, sheet, sums = in_runs(*libraries(genes=1000, bcv=0.06, depth=150))
+    if hint != "ids":
+        sheet["tube"] = sheet["sample"].str[:-3] if hint == "column" else ""
+        counts.columns = sheet["sample"] = [f"SRR{number}" for number in range(36)]
+    data = dataset(counts, sheet, **ROLES if hint == "subject" else NO_SUBJECT)
+    assert np.array_equal(data.counts, sums)

@@ -19,11 +19,11 @@ from kairoseq.settings import ProfileSettings, RunSettings
 from kairoseq.steps.fitted_means import fitted_means
 from kairoseq.steps.hypotheses import hypotheses
 
-# With fewer cells of a type in a typical sample, its log odds mostly tell how many were sequenced.
-_FEWEST_CELLS = 3
+# With fewer cells of a type in a smallish sample, its log odds mostly tell how many were sequenced.
+_FEWEST_CELLS = 2
 _METHODS = (
     "Each cell type's share of a sample's cells was expressed as log2 odds, after adding half a "
-    "cell, scaled by the sample's size, to the type and to the rest."
+    "cell to the type and to the rest."
 )
 _CAUTION = "Shares add up to one, so a cell type's also falls when another type expands."
 
@@ -36,9 +36,10 @@ def analyse_proportions(
         design = build_design(pooled, settings)
         cells = numbers.counts[:, design.layout.columns]
         totals = cells.sum(axis=0)
-        typical = (cells / totals).mean(axis=1) * np.median(totals)
+        shares = (cells / totals).mean(axis=1)
+        expected = np.minimum(shares, 1 - shares) * np.quantile(totals, 0.25)
         status = np.full(len(cells), OK, object)
-        status[np.minimum(typical, np.median(totals) - typical) < _FEWEST_CELLS] = "too few cells"
+        status[expected < _FEWEST_CELLS] = "too few cells"
         rows = np.flatnonzero(status == OK)
         if not len(rows):
             raise InputError("No two cell types have enough cells.")
@@ -48,19 +49,17 @@ def analyse_proportions(
             status, rows, odds, None, np.zeros(len(totals)), samples, _METHODS, notes=(_CAUTION,)
         )
         engine = MixedEngine(_sampling_variances(odds, totals, design.matrix))
-        shares = replace(numbers, counts=log_odds(numbers.counts))
+        study = replace(numbers, counts=log_odds(numbers.counts))
         plan, units = (hypotheses, fitted_means), Units("cell type", "log2 odds of its share")
-        results = fit_and_follow(shares, settings, progress, design, assay, engine, plan, units)
+        results = fit_and_follow(study, settings, progress, design, assay, engine, plan, units)
     table = pd.DataFrame(cells.astype(np.int64), columns=samples.index)
     table.insert(0, "gene_id", numbers.genes["gene_id"], allow_duplicates=True)
     return replace(results, tables=results.tables | {"cell_numbers": table})
 
 
 def log_odds(cells: Floats) -> Floats:
-    """What is added grows with a sample's size, so that no cells means the same in every sample."""
-    totals = cells.sum(axis=0)
-    added = 0.5 * totals / np.median(totals)
-    return np.asarray(np.log2((cells + added) / (totals - cells + added)))
+    """With half a cell added, their mean is nearly the same however many cells were sampled."""
+    return np.asarray(np.log2((cells + 0.5) / (cells.sum(axis=0) - cells + 0.5)))
 
 
 def _sampling_variances(odds: Floats, totals: Floats, matrix: Floats) -> Floats:

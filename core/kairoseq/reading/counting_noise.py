@@ -16,6 +16,7 @@ _MEDIAN_CHI_SQUARE, _MEDIAN_ERROR = 0.4549, 2.33  # the second is relative, and 
 _NEIGHBOURS = 3
 _GAP = 2.0  # other samples must be this much further away, or closeness tells nothing
 _WIDE_GAP = 5.0
+_SLIGHT_GAP, _MANY_RUNS = 1.15, 5  # enough, where so many sets of runs agree
 LOOSE = 2.0  # the excess that runs may have, where the sheet or the other runs speak for them
 
 
@@ -58,6 +59,19 @@ class CountingNoise:
         tried = (self._sets(conditions, most) for most in (1, LOOSE))
         return max(tried, key=lambda sets: sum(map(len, sets)) - len(sets))
 
+    def bear_out(self, sets: Sequence[Sequence[int]]) -> bool:
+        """Whether, taken together, these sets are as alike as runs, and other columns less so."""
+        some = sets[:: len(sets) // 30 + 1]
+        pairs = [self._by_depth(members)[:2] for members in some]
+        within = np.array([self.excess(*pair) for pair in pairs])
+        if not 2 * (within <= 1).sum() > len(within):
+            return False
+        outside = np.median(
+            [self._outside(pair[1], members) for pair, members in zip(pairs, some, strict=True)]
+        )
+        gap = _SLIGHT_GAP if len(sets) >= _MANY_RUNS else _GAP
+        return bool(outside > gap * max(np.nanmedian(within), 0.8))
+
     def stand_apart(self, columns: Sequence[int]) -> bool:
         """Whether these columns are far more like each other than like any of the rest."""
         return self._outside(self._by_depth(columns)[-1], columns) > _WIDE_GAP * max(
@@ -81,8 +95,9 @@ class CountingNoise:
             for leader, runs in sets.items()
             for run in runs
         }
-        clear = {run for run, gap in gaps.items() if gap > _GAP}
-        certain = [run for run in clear if excesses[run] <= 1 or gaps[run] > _WIDE_GAP]
+        certain = [run for run in gaps if gaps[run] > (_GAP if excesses[run] <= 1 else _WIDE_GAP)]
+        least = _SLIGHT_GAP if len(certain) >= _MANY_RUNS and most <= 1 else _GAP
+        clear = {run for run in gaps if gaps[run] > least}
         if 2 * len(certain) <= len(gaps):  # quiet or shallow replicates pass now and then
             return []
         found = ([leader, *filter(clear.__contains__, runs)] for leader, runs in sets.items())

@@ -22,6 +22,7 @@ from kairoseq.reading.variables import place
 
 # The read archives' experiment is one library; a sample, under any accession, may have several.
 _EXPERIMENT = re.compile(r"[SED]RX\d+")
+_LAST_PART = re.compile(r"(_L00\d.*|[\W_]?[A-Za-z]*\d*)$")  # of an id: perhaps a lane or a run
 _FEWEST_TIMES_FOR_A_CURVE = 5
 
 Sets = list[list[int]]
@@ -145,25 +146,29 @@ class Runs:
             if mixed := [members for members in found if len(set(subjects[members])) > 1]:
                 notes.append(self._different_subjects(mixed, len(conditions)))
                 found = [members for members in found if members not in mixed]
-        stated = list(self._stated(found)) if repeated else []
+        stated = list(self._stated())
         if found and not (stated or columns.subject):
             self._check_replicates_remain(found, repeated)
         return found + stated, notes
 
-    def _stated(self, found: Sets) -> Iterator[list[int]]:
-        """Runs that a column of the sheet names, where the counts bear that column out."""
-        table = self.study.samples
-        design = design_columns(self.study.columns)
+    def _stated(self) -> Iterator[list[int]]:
+        """Runs that the sheet points to, where the counts bear it out."""
+        table, columns = self.study.samples, self.study.columns
+        design = design_columns(columns)
         conditions = _labels(len(table), _positions(table, design))
-        libraries = _labels(len(table), _united(len(table), found))
-        for name, cells in table.items():
-            archived = bool(_EXPERIMENT.fullmatch(cells.iloc[0]))
-            sets = _sharing(cells) if (found or archived) and name not in design else []
+        if conditions.max() + 1 == len(table):
+            return
+        hints = [cells for name, cells in table.items() if name not in design]
+        hints.append(table[self.ids].str.replace(_LAST_PART, "", n=1, regex=True))
+        if columns.subject:
+            hints.append(pd.Series(conditions).astype(str))
+        for cells in hints:
+            sets = _sharing(cells)
             if not sets or any(len(set(conditions[members])) > 1 for members in sets):
                 continue
-            borne_out = 2 * sum(len(set(libraries[members])) == 1 for members in sets) > len(sets)
-            # A column that only spells out the condition says nothing about runs.
-            if (borne_out or archived) and cells.nunique() > len(set(conditions)):
+            # Without subjects, what only spells out the condition says nothing about runs.
+            telling = columns.subject or cells.nunique() > conditions.max() + 1
+            if telling and (_EXPERIMENT.fullmatch(cells.iloc[0]) or self._noise.bear_out(sets)):
                 yield from filter(self._may_be_runs, sets)
 
     def _may_be_runs(self, members: list[int]) -> bool:
