@@ -54,7 +54,7 @@ def answer(method: str, study: SimulatedStudy, **options: Any) -> Answer:
         return Answer(checksum, truth[:genes], p, benjamini_hochberg(p), peer.seconds)
 
     started = time.process_time()
-    dataset = study.dataset()
+    dataset, options = study.dataset(), {"subject_ids": "shared", **options}
     settings = RunSettings(method=method, threads=1, clusters=1, **study.options, **options)
     settings = settings.resolved()
     design = build_design(dataset, settings)
@@ -74,11 +74,12 @@ def benjamini_hochberg(p: pd.DataFrame) -> pd.DataFrame:
 
 def _coverage(study: SimulatedStudy, design: Design, results: Results, kind: str) -> float:
     """The share of these contrasts' 95% intervals that hold the planted effect."""
-    coefficients = np.linalg.lstsq(design.matrix, study.effects[:, design.layout.columns].T)[0]
+    coefficients = np.linalg.pinv(design.matrix) @ study.effects[:, design.layout.columns].T
     covered = []
     for contrast in design.contrasts:
         if contrast.question.kind == kind:
             table = results.contrasts[contrast.question.name]
             true = (contrast.matrix @ coefficients)[0, table.index]
-            covered.append(np.mean((table["CI.L"] <= true) & (true <= table["CI.R"])))
+            held = (table["CI.L"] <= true) & (true <= table["CI.R"])
+            covered.append(held[np.isfinite(true)].mean())
     return float(np.mean(covered))

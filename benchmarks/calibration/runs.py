@@ -18,7 +18,7 @@ from kairoseq.planning import SimulatedStudy
 
 # Few discoveries make a noisy FDP, so small studies get more data sets. So do real ones, whose
 # genes rise and fall together.
-_OUR_DATA_SETS = {3: 60, 4: 60, 5: 36, 10: 20, 19: 20, 20: 12}
+_OUR_DATA_SETS = {3: 60, 4: 60, 5: 36, 10: 20, 12: 40, 19: 20, 20: 12}
 # Here the interaction finds about three genes, so that one data set's FDP is either 0 or large.
 _SPARSEST_CELL, _ITS_DATA_SETS = ("irregular", 3), 600
 _PEER_DATA_SETS = {"voom": 12, "voomLmFit": 6, "lmerTest": 4}

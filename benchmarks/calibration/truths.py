@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from benchmarks.calibration import awkward
 from benchmarks.calibration.real import LPS_TIMES, lps_fits, real_study
 from kairoseq.arrays import Floats, Ints
 from kairoseq.planning import SimulatedStudy, simulate_study
@@ -153,6 +154,13 @@ TRUTHS = {
     "outlier": _simulated("Outlying sample", outliers=1),
     "one-way": Truth("One-way effects", _one_way),
     "unequal": Truth("Unequal groups", _unequal, (3, 5, 10)),
+    "zeros": Truth("Zeros", awkward.zeros, (3, 10)),
+    "heavy-tails": Truth("Heavy tails", awkward.heavy_tails, (3, 10)),
+    "small-group": Truth("Two subjects, spline", awkward.small_group, (12,)),
+    "late-variance": Truth("Late variance", awkward.late_variance, (3, 5)),
+    "covariates": Truth("Covariates", awkward.covariates, (5, 10)),
+    "three-groups": Truth("Three groups", awkward.three_groups, (3, 10)),
+    "crossover": Truth("Crossover", awkward.crossover, (3, 10)),
     "lps": Truth("Real: LPS", partial(relabelled, "lps"), (3, 4), real=True),
     "muscle": Truth(
         "Real: muscle", partial(relabelled, "muscle_exercise_t2d"), (3, 5, 10, 19), real=True

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from kairoseq.stats.zeros import settle_zeros
-from tests.noise.studies import analyse, called, log_means, sheet_of
+from tests.noise.studies import analyse, called, excess, log_means, sheet_of
 
 SHEET = sheet_of((6, 6))
 OFF = np.arange(40)
@@ -30,3 +30,33 @@ def test_the_mean_of_few_reads_hardly_depends_on_depth(reads, depth):
     basis = np.column_stack([shallow, ~shallow]) / np.sqrt(20)
     settle_zeros(values, counts, log_scale, basis, np.arange(40))
     assert abs(values[:, shallow].mean() - values[:, ~shallow].mean()) < 0.1 * -np.log2(depth)
+
+
+def test_silent_samples_do_not_make_a_gene_look_precise():
+    rng = np.random.default_rng(1)
+    logs = log_means(SHEET, rng, 2000, level=10)
+    logs[:150, SHEET["group"] == "a"] = -30
+    errors = analyse(logs, SHEET, rng).contrasts["time1_vs_time0_in_b"]
+    assert excess(errors[errors.index < 150], 0.05) < 1.8
+    assert errors["SE"][errors.index < 150].median() > 0.9 * errors["SE"].median()
+
+
+def test_a_gene_with_reads_only_in_lone_samples_is_not_tested():
+    sheet = SHEET[(SHEET["time"] == 0) | (SHEET["subject"] == "s0")].drop(columns="group")
+    rng = np.random.default_rng(1)
+    logs = log_means(sheet, rng, 300, level=10)
+    logs[0, sheet["time"] == 0] = -30
+    status = analyse(logs, sheet[["time"]], rng).fits["status"]
+    assert list(status[:2]) == ["no reads in replicated samples", "ok"]
+
+
+def test_a_high_count_at_a_lone_sample_is_not_trusted_for_being_high():
+    sheet = SHEET[(SHEET["time"] < 2) | (SHEET["subject"] == "s0")].drop(columns="group")
+    rng = np.random.default_rng(1)
+    logs = log_means(sheet, rng, 1000, 0, 0.1, level=6)
+    logs[:40] = 4
+    logs[:20, sheet["time"] == 2] = 10
+    errors = analyse(logs, sheet[["time"]], rng, renormalise=False).contrasts["time2_vs_time0"][
+        "SE"
+    ]
+    assert errors.loc[range(20)].median() > 0.8 * errors.loc[range(20, 40)].median()

@@ -28,6 +28,8 @@ _MOST_BANDS = 4
 _FEWEST_GENES = 50
 _MOST_VISITS, _STAGES = 12, 4
 _STEPS = 3
+_MOST_WITNESSES = 4  # a subject's samples stray together, so more of them add little
+_HARMLESS_EXCESS = 0.12  # of a log variance
 _BEYOND_CHANCE = 2.5  # standard errors
 _MOST_SPREAD = 2.0  # that of a t distribution with under 2 degrees of freedom
 _USUAL_SPREAD = 0.5  # of single samples, in the more uneven of the real studies
@@ -248,8 +250,9 @@ def _noisy(observed: Floats, expected: Floats, level: Ints, free: Floats) -> Flo
     judged = expected > 1e-3
     if not judged.any():
         return np.zeros(len(level))
-    spread = max(robust_sd(np.log(observed / expected)[judged]), 0.05)
-    chance = 2 * spread / np.sqrt(np.minimum(np.bincount(level, free), 4))[level]
+    spread = robust_sd(np.log(observed / expected)[judged])
+    df = np.minimum(np.bincount(level, free), _MOST_WITNESSES)[level]
+    chance = np.maximum(2 * spread / np.sqrt(df), _HARMLESS_EXCESS)
     excess = np.maximum(np.log(_ratios(observed, expected, level)), chance)
     return garrote(excess, chance) / excess
 

@@ -1,0 +1,98 @@
+"""Nothing changes in these studies, but their noise is not the model's."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import kairoseq
+from kairoseq.analyses import analyse_study
+from kairoseq.progress import Progress
+from kairoseq.settings import RunSettings
+from tests.noise.studies import analyse, excess, log_means, sheet_of
+
+COMMANDS = [kairoseq.run, kairoseq.profiles]
+
+
+def independent(times, groups="a"):
+    """A sheet without subjects, and one with which to draw its samples."""
+    rows = [(group, time) for group in groups for time in times]
+    sheet = pd.DataFrame(rows, columns=["group", "time"]).rename("x{}".format).rename_axis("sample")
+    return sheet[["time"] if len(groups) == 1 else sheet.columns], sheet.assign(subject=sheet.index)
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_heavy_tails_do_not_pass_for_changes_in_a_cell_of_one(command):
+    sheet, drawn = independent([0] * 8 + [1] * 8 + [2])
+    rng = np.random.default_rng(1)
+    passing = 0.4 / np.sqrt(rng.chisquare(4, (4000, len(sheet))))
+    result = analyse(log_means(drawn, rng, 4000, 0, passing, level=10), sheet, rng, command)
+    assert result.estimates["unevenness"]["samples"] > 0.3
+    assert excess(next(iter(result.tests.values())), 0.002) < 2
+
+
+def test_even_noise_is_left_even():
+    sheet, rng = sheet_of(), np.random.default_rng(1)
+    found = analyse(log_means(sheet, rng, level=10), sheet, rng).estimates["unevenness"]
+    assert list(found.values()) == [0, 0, 0, 1, 1]
+
+
+def test_a_small_group_that_varies_more_only_after_treatment():
+    sheet, rng = sheet_of((12, 3), visits=4), np.random.default_rng(1)
+    passing = 0.2 + 0.3 * ((sheet["group"] == "b") & (sheet["time"] == 3)).to_numpy()
+    result = analyse(log_means(sheet, rng, 2000, passing=passing), sheet, rng)
+    assert excess(result.contrasts["time3_vs_time0_in_b"]) < 2
+    assert excess(result.tests["interaction"]) < 2
+
+
+def test_two_subjects_under_a_spline_vary_as_much_as_the_others():
+    sheet, rng = sheet_of((12, 2), visits=8), np.random.default_rng(1)
+    logs = log_means(sheet, rng, lasting=0.6)
+    result = analyse(logs, sheet, rng, time_model="spline", spline_df=2)
+    variances = result.estimates["group_variances"]
+    assert 0.88 < variances["b"] / variances["a"] < 1.15
+    assert excess(result.tests["group"]) < 1.8
+
+
+def test_two_subjects_are_not_trusted_for_being_alike():
+    sheet, rng = sheet_of((8, 2)), np.random.default_rng(1)
+    logs = log_means(sheet, rng, 500, level=10)
+    logs[:, -3:] += 0.5 * (logs[:, -6:-3] - logs[:, -3:])  # a quarter of the variance
+    variances = analyse(logs, sheet, rng).estimates["group_variances"]
+    assert 0.5 < variances["b"] / variances["a"] < 0.85
+
+
+@pytest.mark.parametrize(
+    ("command", "name"), [(kairoseq.run, "interaction"), (kairoseq.profiles, "b_vs_a")]
+)
+def test_genes_that_are_noisy_only_in_the_last_visits(command, name):
+    sheet, drawn = independent([*range(21), 30, 45, 60], "ab")
+    rng = np.random.default_rng(1)
+    passing = np.full((3000, len(sheet)), 0.15)
+    passing[:100, sheet["time"] > 17] = 1.0
+    result = analyse(log_means(drawn, rng, 3000, 0, passing, level=10), sheet, rng, command)
+    assert (result.tests[name]["P.Value"].loc[range(100)] < 0.002).sum() <= 4
+
+
+def test_a_lone_sample_gets_heavy_tails_when_nothing_can_check_it():
+    sheet, drawn = independent([0, 0, 0, 1, 2])
+    rng = np.random.default_rng(1)
+    passing = np.full((3000, 5), 0.2)
+    passing[:, 3:] *= np.sqrt(5 / rng.chisquare(5, (3000, 2)))
+    result = analyse(log_means(drawn, rng, 3000, 0, passing, level=10), sheet, rng)
+    assert excess(result.tests["time"]) < 1.7
+
+
+def test_samples_of_few_cells_count_for_less():
+    sheet, rng = sheet_of((8, 8), visits=2), np.random.default_rng(1)
+    cells = np.where(np.arange(len(sheet)) // 2 % 2, 400, 10)
+    logs = log_means(sheet, rng, 600, 0, np.sqrt(0.02 + 0.4 / cells), level=11)
+    counts = pd.DataFrame(rng.poisson(np.exp2(logs)), columns=sheet.index).rename("g{}".format)
+    dataset = kairoseq.check(counts, sheet.reset_index(), **{role: role for role in sheet}).dataset
+    settings = RunSettings(threads=1, bootstraps=10, clusters=1).resolved()
+    errors = [
+        next(iter(analyse_study(each, settings, Progress()).contrasts.values()))["logFC"].std()
+        for each in (dataset, replace(dataset, cells=cells))
+    ]
+    assert errors[1] < 0.95 * errors[0]
