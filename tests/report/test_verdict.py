@@ -48,7 +48,7 @@ def test_the_refit_is_what_excluding_the_flagged_samples_gives(study, spoilt):
         assert numbers == [len(one), len(other), len(one & other)]
     sentences = verdict(result)
     assert sentences[1].endswith(f"3 lie far from their peers, all {place}.")
-    assert sentences[2].startswith("Without them, the list for") and len(sentences) == 4
+    assert sentences[2].startswith("Without them, ") and len(sentences) == 4
 
 
 def test_without_a_report_nothing_is_refitted_or_claimed(study, spoilt):

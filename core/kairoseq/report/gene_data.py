@@ -26,7 +26,8 @@ from kairoseq.report.schedule import Trace, has_shared_visits, shown_range
 from kairoseq.report.spreadsheet import prism_layout, prism_titles
 from kairoseq.results import Results
 
-CURVE_POINTS, LEVELS, EXACTLY_RANKED = 20, 4094, 200
+LEVELS, EXACTLY_RANKED = 4094, 200
+FEWEST_CURVE_POINTS, CURVE_BYTES = 20, 1_500_000
 _GENE_BYTES, _SCALE_BYTES = 30, 24
 _TABLES_SHARE = 3 / 4  # of the room, where the plots do not all fit
 # The columns that the page shows, in order, wherever a table has them.
@@ -52,7 +53,9 @@ _OF_THE_GENE = ("size", "AveExpr")  # the same in every table
 
 def gene_bytes(results: Results) -> int:
     """About what one gene takes, with its plot."""
-    curves = min(len(results.curves.grid), 2 * CURVE_POINTS * max(len(results.design.groups), 1))
+    curves = min(
+        len(results.curves.grid), 2 * _curve_points(results) * max(len(results.design.groups), 1)
+    )
     plot = _SCALE_BYTES + 2 * (len(results.samples) + 2 * curves)
     return _GENE_BYTES + plot + 16 * len(results.tests | results.contrasts)
 
@@ -154,12 +157,17 @@ def _layout(results: Results) -> tuple[dict[str, Any], Ints]:
     return layout, kept
 
 
+def _curve_points(results: Results) -> int:
+    curves = len(results.normalised) * max(len(results.design.groups), 1)
+    return min(max(FEWEST_CURVE_POINTS, CURVE_BYTES // (4 * curves)), len(results.curves.grid))
+
+
 def _thinned(results: Results, rows: Ints) -> Ints:
     """Enough of a dense curve to look smooth, and its place at every visit."""
     design = results.design
     if design.time_model == "factor":
         return rows
-    kept = np.linspace(0, len(rows) - 1, CURVE_POINTS).round().astype(int)
+    kept = np.linspace(0, len(rows) - 1, _curve_points(results)).round().astype(int)
     if has_shared_visits(results.samples, design):
         time = results.curves.grid["time"].to_numpy(dtype=float)[rows]
         kept = np.r_[kept, np.abs(time[:, None] - design.visit_times).argmin(axis=0)]

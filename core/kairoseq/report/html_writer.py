@@ -22,7 +22,11 @@ _SCRIPTS = ("scene", "drawing", "tables", "figure", "source", "explorer", "parts
 def write(document: Document, pack: Callable[[int], Packed], path: Path) -> None:
     """`pack` gives the genes' data, within so many bytes."""
     environment = Environment(
-        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+        optimized=False,  # it takes longer than the one rendering
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
     )
     page = environment.from_string(_asset("report.html")).render(
         document=document,

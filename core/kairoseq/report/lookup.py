@@ -15,6 +15,7 @@ _SYMBOL_COLUMNS = ("symbol", "gene_symbol", "gene_name", "external_gene_name", "
 # Only these accessions have versions: SPAC1002.18 and AC012345.1 differ from their neighbours in
 # the last number alone. The page's script reads the pattern too.
 VERSIONED = r"^(ens[a-z]*\d{6,}|[nx][mrp]_\d+|fb[a-z]{2}\d+|wbgene\d+|at[1-5cm]g\d{5})\.\d+$"
+_MOST_SPECIFIC_FIRST = ("profile", "trait_by_time", "trait", "term", "interaction", "time", "group")
 _SHORT_TITLES = {
     "group": "Group",
     "time": "Time",
@@ -50,15 +51,20 @@ def count_significant(results: Results, question: str) -> Tally:
 
 def main_question(results: Results) -> str:
     """The most specific joint test that found something, or else the most specific one."""
-    rank = {"profile": 0, "interaction": 1, "time": 2, "group": 3}
-    names = sorted(results.tests, key=lambda name: rank.get(results.questions[name].kind, 4))
+    ranks = {kind: rank for rank, kind in enumerate(_MOST_SPECIFIC_FIRST, 1)} | {"rhythm": 0}
+
+    def rank(name: str) -> int:
+        kind = "rhythm" if name == "rhythm" else results.questions[name].kind
+        return ranks.get(kind, len(ranks))
+
+    names = sorted(results.tests, key=rank)
     names = names or list(results.contrasts)
     return next((name for name in names if is_significant(results, name).any()), names[0])
 
 
 def short_title(question: str) -> str:
     """A word or two for a panel or a legend."""
-    return _SHORT_TITLES.get(question, question)
+    return _SHORT_TITLES.get(question) or question.replace("_x_", " × ")
 
 
 def gene_names(results: Results) -> pd.Series:
@@ -153,22 +159,31 @@ def value_label(results: Results) -> str:
     return results.units.values
 
 
-def contrast_series(results: Results) -> dict[tuple[str, str], list[Question]]:
-    """The ready-made contrasts, by kind and group; each list runs through the visits."""
-    series: dict[tuple[str, str], list[Question]] = {}
+class Series(NamedTuple):
+    """Ready-made contrasts that differ only in their visit."""
+
+    kind: str
+    group: str
+    against: str
+
+
+def contrast_series(results: Results) -> dict[Series, list[Question]]:
+    series: dict[Series, list[Question]] = {}
     for name in results.contrasts:
-        question = results.questions[name]
-        if question.kind != "custom" and question.visit is not None:
-            series.setdefault((question.kind, question.group or ""), []).append(question)
+        asked = results.questions[name]
+        if asked.kind != "custom" and asked.visit is not None:
+            key = Series(asked.kind, asked.group or "", asked.against or "")
+            series.setdefault(key, []).append(asked)
     return series
 
 
 def change_label(results: Results, question: str) -> str:
-    change = "log2 fold change" if on_log_scale(results) else "difference"
-    two_groups = question == "group" and len(results.design.groups) == 2
-    one_change = question == "time" and len(results.design.visits) == 2
-    several = question in results.tests and not two_groups and not one_change
-    return f"Largest {change}" if several else change
+    asked, log_scale = results.questions[question], on_log_scale(results)
+    change = "log2 fold change" if log_scale else "difference"
+    if asked.kind.startswith(("trait", "slope")):
+        change = f"slope ({'log2 ' * log_scale}per unit of {results.design.trait})"
+    of_several = question in results.tests and "largest" in asked.direction
+    return f"Largest {change}" if of_several else change
 
 
 def sheet_columns(results: Results) -> pd.DataFrame:
@@ -180,24 +195,20 @@ def sheet_columns(results: Results) -> pd.DataFrame:
 
 def gene_lists(results: Results) -> dict[str, pd.Index]:
     """The non-empty lists that are worth comparing: the joint tests', or else the contrasts'."""
-    if "gene_lists" in results.tables:
-        table = results.tables["gene_lists"]
-        reference, *others = results.design.groups or ("",)
-        titles = {f"{group}vs{reference}": f"{group} against {reference}" for group in others}
-        lists = {
-            titles.get(str(name), f"Changes in {name}"): part.index
-            for name, part in table[table["kind"] == "group"].groupby("list", sort=False)
-        }
-        return lists if len(lists) > 1 else {}
     for tables in (results.tests, results.contrasts):
-        lists = {
-            short_title(name): table.index[is_significant(results, name)]
-            for name, table in tables.items()
-        }
+        lists = {short_title(name): results.significant_rows(name) for name in tables}
         lists = {name: rows for name, rows in lists.items() if len(rows)}
         if len(lists) > 1:
             return lists
-    return {}
+    if "gene_lists" not in results.tables:
+        return {}
+    # These come from the selected terms, and must not read like the tests' lists.
+    table = results.tables["gene_lists"]
+    lists = {
+        f"Selected terms for {name}": part.index
+        for name, part in table[table["kind"] == "group"].groupby("list", sort=False)
+    }
+    return lists if len(lists) > 1 else {}
 
 
 def fragile_rows(results: Results, question: str) -> pd.Series:

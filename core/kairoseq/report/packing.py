@@ -18,6 +18,7 @@ from kairoseq.arrays import Floats
 from kairoseq.report import marks
 
 Packed = dict[str, Any]
+_SIMPLE = {str, int, float, bool, type(None)}
 _DIGITS = np.frombuffer(f"{ascii_letters.swapcase()}{digits}+/".encode(), np.uint8)
 _PAIRS = np.column_stack([np.repeat(_DIGITS, 64), np.tile(_DIGITS, 64)]).view(np.uint16).ravel()
 
@@ -76,6 +77,8 @@ def pack_plot(plot: marks.Plot) -> Packed:
 
 def plain(value: Any) -> Any:
     """Any part of a plot, in the types of JSON."""
+    if type(value) in _SIMPLE:
+        return value
     if isinstance(value, marks.Link):
         genes = None if value.genes is None else codes(value.genes)
         return vars(value) | {"genes": genes}

@@ -1,6 +1,7 @@
 """The one report over all parts of a split study."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from urllib.parse import quote
 
@@ -70,9 +71,9 @@ def _found(study: PartResults, word: str) -> Iterator[Block]:
         for value, part in study.parts.items()
     ]
     header = [str(study.settings.split_by), "Samples", *map(short_title, names)]
-    yield Table(header, rows, 1 + len(names), _links(study), folded=False)
     texts = {n: part.questions[n].text for part in study.parts.values() for n in part.questions}
-    yield Table((), [(short_title(name), texts[name]) for name in names])
+    yield Text(" ".join(f"{short_title(name)}: {texts[name]}" for name in names))
+    yield Table(header, rows, 1 + len(names), _links(study), folded=False)
     if study.failures:
         reasons = [f"{value}: {why}" for value, why in study.failures.items()]
         yield Notice("Not analysed", reasons, warning=True)
@@ -101,8 +102,9 @@ def _shares(shares: Results) -> Iterator[Block]:
         for row in order
     ]
     yield Table(["Part", *map(short_title, names)], rows, len(names), folded=False)
-    draw = partial(describe, shares, "genes", genes=order[:MOST_GENES].tolist())
-    yield Picture("proportions", "Each part's share", gene_caption(shares), draw)
+    plot = describe(shares, "genes", genes=order[:MOST_GENES].tolist())
+    plot = replace(plot, panels=[replace(panel, link=None) for panel in plot.panels])
+    yield Picture("proportions", "Each part's share", gene_caption(shares), lambda: plot)
 
 
 def _genes(study: PartResults) -> Iterator[Block]:

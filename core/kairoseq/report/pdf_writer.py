@@ -146,8 +146,12 @@ def _table(table: parts.Table) -> Flowable:
         ("LEFTPADDING", (0, 0), (0, -1), 0),
     ]
     if table.header:
-        words, wide = len(table.header) - table.figures, min(76, 0.7 * WIDTH / table.figures)
-        lengths = [8 + max(len(row[at]) for row in table.rows) for at in range(words)]
+        wide = 14 + 5 * max(len(row[-1]) for row in [table.header, *table.rows, ["-" * 8]])
+        words, wide = len(table.header) - table.figures, min(wide, 0.75 * WIDTH / table.figures)
+        lengths = [  # a long name cannot be wrapped, and a list can
+            2 + max(len(row[at]) + 2 * len(max(row[at].split(" "), key=len)) for row in table.rows)
+            for at in range(words)
+        ]
         widths = [(WIDTH - wide * table.figures) * length / sum(lengths) for length in lengths]
         widths += [wide] * table.figures
         styles = [CELL] * words + [FIGURE] * table.figures

@@ -141,13 +141,17 @@ def _refit(results: Results, quality: SampleQuality) -> str:
         return f"The study cannot be analysed without {them}, so every list depends on {them}."
     if lists.empty:
         return f"To see how much depends on {them}, repeat the analysis with --exclude."
+    if lists["kept"].min() >= SHAKEN:
+        least = int(100 * lists["kept"].min())
+        return f"Without {them}, every long list keeps at least {least}% of its {noun(results)}s."
     worst, others = next(lists.itertuples()), lists["kept"].iloc[1:]
     verb = "falls" if worst.without_flagged < worst.significant else "goes"
     sentence = (
         f"Without {them}, the list for “{results.questions[worst.question].text.rstrip('?')}” "
-        f"{verb} from {worst.significant:,} to {counted(worst.without_flagged, noun(results))} "
-        f"({worst.in_both:,} of them the same)"
+        f"{verb} from {worst.significant:,} to {counted(worst.without_flagged, noun(results))}"
     )
+    if worst.in_both < worst.without_flagged:
+        sentence += f" ({worst.in_both:,} of them the same)"
     if len(others):
         span = " to ".join(dict.fromkeys(f"{share:.0%}" for share in (others.min(), others.max())))
         whose = _one_or_more(len(others), "list keeps", "lists keep")

@@ -173,6 +173,7 @@ class Explorer {
     const some = source.tested > source.labels.length ? `of the ${whole(source.labels.length)} in this file ` : "";
     byId("count").replaceChildren(element("strong", "", counted(passing.length, source.noun)), ` ${some}${cut}. `,
       element("span", "up", `▲ ${whole(up)} up`), " ", element("span", "down", `▼ ${whole(passing.length - up)} down`));
+    byId("asked").textContent = question.text;
     byId("direction").textContent = `${question.direction}${state.change ? " The FDR is that of the list before the cut on logFC." : ""}`;
   }
 
@@ -221,13 +222,14 @@ class Explorer {
     for (const [kind, figure] of Object.entries(this.scatters)) {
       const plot = (genes) => source.scatter(question, kind, { passes, others, chosen, named: genes, most: genes.length });
       figure.source = source;
-      figure.labels = () => named.map((gene) => source.name(gene));
+      const labelled = kind === "volcano" || few ? named : [];  // in an MA plot, the top genes lie within the cloud
+      figure.labels = () => labelled.map((gene) => source.name(gene));
       figure.labelled = (text) => {
         const asked = source.lookUp(text), lost = asked.filter(({ genes }) => !genes.length);
         if (lost.length) throw new Error(`There is no point for ${lost.map(({ name }) => name).join(", ")}.`);
         return plot([...new Set(asked.flatMap(({ genes }) => genes))]);
       };
-      figure.show(plot(named), `${kind}_${question.name}`);
+      figure.show({ ...plot(labelled), heading: "", note: "" }, `${kind}_${question.name}`);
     }
   }
 

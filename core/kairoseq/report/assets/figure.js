@@ -157,7 +157,7 @@ class Figure {
 // A figure with `labelled` can be saved with labels of the user's choice.
 function askToSave(figure) {
   const form = byId("save").querySelector("form"), { kind, width, height, unit, dpi, labels } = form.elements;
-  const natural = new Scene(figure.plot, STUDY.colours.light, 72 * figure.plot.width);
+  const natural = new Scene(figure.labelled?.("") ?? figure.plot, STUDY.colours.light, 72 * figure.plot.width);
   const state = (...sides) => ([width.value, height.value] = sides.map((side) => Number((side / POINTS[unit.value]).toFixed(unit.value === "mm" ? 0 : 2))));
   let scale = POINTS[unit.value];
   state(natural.width, natural.height);

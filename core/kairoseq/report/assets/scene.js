@@ -54,7 +54,7 @@ const namedPlaces = (axis) => (axis.names.length ? axis.names.map((name, at) => 
 function ticksOf(axis, length) {
   if (namedPlaces(axis).length || axis.numbers === "none") return namedPlaces(axis);
   const low = Math.min(...axis.limits), high = Math.max(...axis.limits);
-  const least = Math.max((high - low) / clamp(Math.floor(length / 36 + 1.5), 3, 7), axis.numbers === "count" ? 1 : 1e-12);
+  const least = Math.max((high - low) / clamp(Math.floor(length / 36 + 2), 5, 7), axis.numbers === "count" ? 1 : 1e-12);
   const power = 10 ** Math.floor(Math.log10(least)), step = power * [1, 2, 5, 10].find((m) => m * power >= least);
   const ticks = [];
   for (let n = Math.ceil(low / step - 1e-9); n * step <= high + 1e-9 * step; n++) ticks.push([n * step, NUMBERS[axis.numbers](n * step)]);
@@ -127,7 +127,7 @@ class Scene {
 
   panels(height) {
     const { panels } = this.plot;
-    const leftOf = ({ y }, room) => Math.min(largest(ticksOf(y, 150).map(([, name]) => textWidth(name)), 12), 0.42 * room, 200) + 11 + (y.label ? LINE : 0);
+    const leftOf = ({ y }, room) => Math.min(largest(ticksOf(y, 72 * this.plot.height).map(([, name]) => textWidth(name)), 12), 0.42 * room, 200) + 11 + (y.label ? LINE : 0);
     const needed = largest(panels.map((panel) => leftOf(panel, Infinity))) + (panels.some((panel) => panel.weight > 1) ? 110 : 72);
     const columns = Math.min(this.plot.columns, Math.max(1, Math.floor(this.width / needed))), rows = Math.ceil(panels.length / columns);
     const weights = rows === 1 ? panels.map((panel) => panel.weight) : Array(columns).fill(1);

@@ -8,6 +8,7 @@ import pandas as pd
 
 from kairoseq.arrays import Floats
 from kairoseq.report.lookup import (
+    Series,
     change_label,
     contrast_series,
     count_significant,
@@ -60,12 +61,12 @@ def changes(results: Results) -> Plot:
     series = list(contrast_series(results).items())[:MOST_PANELS]
     counts = [[count_significant(results, q.name) for q in questions] for _, questions in series]
     most: dict[str, int] = {}
-    for ((kind, _), _), tallies in zip(series, counts, strict=True):
+    for ((kind, *_), _), tallies in zip(series, counts, strict=True):
         most[kind] = max(most.get(kind, 4), *(max(up, down) for _, up, down in tallies))
     panels = []
-    for ((kind, group), questions), tallies in zip(series, counts, strict=True):
+    for (key, questions), tallies in zip(series, counts, strict=True):
         _, up, down = np.array(tallies).T
-        x, reach = np.arange(len(questions)), 1.3 * most[kind]
+        x, reach = np.arange(len(questions)), 1.3 * most[key.kind]
         marks: list[Mark] = [Line([-0.7, len(x) - 0.3], [0, 0], "muted", width=0.6)]
         for way, heights in (("up", up), ("down", -down)):
             texts = [f"{abs(height):,}" for height in heights]
@@ -74,7 +75,7 @@ def changes(results: Results) -> Plot:
             texts = [text * bool(way == "up" or text != "0") for text in texts]
             marks.append(Boxes(x - 0.33, x + 0.33, 0, heights, way, tips=tips, links=links))
             marks.append(Labels(x, heights, texts, "above" if way == "up" else "below", room=1))
-        title, note = _series_title(results, kind, group)
+        title, note = _series_title(results, key)
         visits = [question.visit or "" for question in questions]
         panels.append(
             Panel(
@@ -89,16 +90,21 @@ def changes(results: Results) -> Plot:
     return Plot(panels, keys_of({"Up": "up", "Down": "down"}), height=1.4, width=width)
 
 
-def _series_title(results: Results, kind: str, group: str) -> tuple[str, str]:
+def _series_title(results: Results, series: Series) -> tuple[str, str]:
     """Who is compared, and in what."""
-    groups = results.design.groups
-    against = f"{group} against {groups[0]}" if group in groups else group
+    (kind, group, against), design = series, results.design
+    against = f"against {against or design.groups[0]}" if group else ""
+    who = group or ("Averaged over the groups" if len(design.groups) > 1 else "All samples")
+    trait = " in ".join(filter(None, [design.trait, group]))
     return {
-        "groups_at_visit": (against, "at each time"),
-        "change_from_baseline": (group or "All samples", "change from baseline"),
-        "change_from_previous": (group or "All samples", "change from the time before"),
-        "difference_of_changes": (against, "difference in change"),
-    }.get(kind, (group or "All samples", kind.replace("_", " ")))
+        "groups_at_visit": (group, f"{against} at each time"),
+        "change_from_baseline": (who, "change from baseline"),
+        "change_from_previous": (who, "change from the time before"),
+        "difference_of_changes": (group, f"{against}: difference in change"),
+        "slope_at_visit": (trait, "slope at each time"),
+        "slope_of_change": (trait, "slope of the change from baseline"),
+        "slope_of_step": (trait, "slope of the change from the time before"),
+    }[kind]
 
 
 @figure("Volcano plot", "Each point is a gene; higher means stronger evidence.", in_report=False)
@@ -131,13 +137,15 @@ def ma(
     table = table_of(results, question)
     level, change = table["AveExpr"].to_numpy(), table.get(SHRUNK, table["logFC"]).to_numpy()
     frame = ma_frame(results, question)
+    if labels is None and not np.size(highlight):
+        labels = ()  # the top genes lie within the cloud
     return _scatter(results, question, frame, level, change, labels, highlight, cutoffs)
 
 
 def effects(results: Results, question: str) -> Plot:
     """A volcano and an MA plot side by side."""
-    left, right = volcano(results, question), ma(results, question, labels=())
-    return replace(left, panels=[*left.panels, *right.panels], width=PAGE_WIDTH, height=1.9)
+    left, right = volcano(results, question), ma(results, question)
+    return replace(left, panels=[*left.panels, *right.panels], width=PAGE_WIDTH, height=1.6)
 
 
 def volcano_frame(results: Results, question: str) -> Plot:
@@ -149,8 +157,9 @@ def ma_frame(results: Results, question: str) -> Plot:
     change = change_label(results, question)
     if SHRUNK in table_of(results, question):
         change = f"Shrunken {change[0].lower()}{change[1:]}"
+    values = value_label(results)
     has_level = "AveExpr" in table_of(results, question)  # a gene set has its size instead
-    level = f"Mean {value_label(results)}" if has_level else "Genes in the set"
+    level = f"Mean {values[0].lower()}{values[1:]}" if has_level else "Genes in the set"
     return _frame(results, question, Axis(level), Axis(change), Guide(y=0))
 
 

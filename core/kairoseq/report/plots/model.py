@@ -30,8 +30,8 @@ P_VALUE_BINS = 20
 
 @figure(
     "Mean–variance trend",
-    "Faint genes are noisier. The line, which should follow the points, sets the weight of each "
-    "observation.",
+    "How a gene's noise depends on its level. The line, which should follow the points, is the "
+    "trend that the model allows for.",
     section="trust",
     when=lambda results: "mean_variance" in results.diagnostics,
 )

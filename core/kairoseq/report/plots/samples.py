@@ -33,10 +33,10 @@ from kairoseq.report.plots.timeline import SampleLine
 from kairoseq.report.quality import assess_samples
 from kairoseq.report.schedule import cast_of, has_shared_visits, sample_colours
 from kairoseq.results import DesignSummary, Results
+from kairoseq.stats.components import PCA_GENES, principal_scores
 from kairoseq.steps.sample_checks import OUTLYING, can_assess
 from kairoseq.words import natural_key
 
-PCA_GENES = 1000
 ROWS_A_PANEL, MOST_NAMED_ROWS, MOST_KEYS = 14, 40, 24
 _VISIT_SHAPES: tuple[Shape, ...] = ("circle", "triangle", "square", "diamond", "wedge", "plus")
 
@@ -166,16 +166,11 @@ def principal_components(
     values: Floats, samples: pd.DataFrame, design: DesignSummary, colour_by: str | None = None
 ) -> Plot:
     """Of values on a log scale, genes × samples. Any column of `samples` can colour them."""
-    if len(samples) < 3:
-        return nothing("Principal components need three samples.")
-    values = values[np.argsort(-values.var(axis=1))[:PCA_GENES]]  # those with gaps come last
-    values = np.nan_to_num(values - np.nanmean(values, axis=1, keepdims=True))
-    variances, directions = np.linalg.eigh(values.T @ values)
-    variances = np.maximum(variances[::-1], 0)
-    scores = directions[:, ::-1][:, :2] * np.sqrt(variances[:2])
+    if len(samples) < 3 or len(values) < 2:
+        return nothing("There is too little here for two principal components.")
+    scores, shares = principal_scores(values, 2)
     visit = np.searchsorted(design.visit_times, samples["time"].to_numpy())
     scores *= np.where((visit - visit.mean()) @ scores < 0, -1, 1)  # time runs right and up
-    shares = variances[:2] / (variances.sum() or 1)
     x_axis, y_axis = (Axis(f"PC{n} ({share:.0%})") for n, share in enumerate(shares, start=1))
 
     line = SampleLine(samples, design)
