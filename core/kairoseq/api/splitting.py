@@ -86,7 +86,10 @@ def _proportions(
     if isinstance(settings, ProfileSettings):
         shared = settings.model_dump(include=set(AnalysisSettings.model_fields))
         settings = RunSettings(**shared).without_ignored()
-    results = analyse_proportions(numbers, pooled, settings, progress)
+    with progress.stage("Testing the proportions") as stage:
+        results = analyse_proportions(
+            numbers, pooled, settings, Progress(lambda _: stage.heartbeat())
+        )
     provenance = provenance_of(pooled, settings, inputs, progress.timings, given_design=False)
     return Result(**vars(replace(results, provenance=provenance)))
 

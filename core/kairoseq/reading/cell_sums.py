@@ -68,6 +68,7 @@ def _parts(starts: Ints) -> list[slice]:
 
 def _read(matrix: Matrix, starts: Ints, parts: list[slice]) -> Iterator[tuple[slice, Any, Any]]:
     most = max((starts[part.stop] - starts[part.start] for part in parts), default=0)
+    read: Iterator[tuple[Any, Any]]
     if matrix.form == "dense":
         genes = np.resize(np.arange(matrix.shape[1], dtype=np.int32), most)
         read = ((data := np.ravel(matrix.data[part]), genes[: len(data)]) for part in parts)
