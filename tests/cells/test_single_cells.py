@@ -66,6 +66,7 @@ def test_cell_types_and_their_proportions_are_saved_and_repeated(tmp_path):
     parts = kairoseq.load(tmp_path / "out")
     found = set(parts["type0"].significant("time")["gene_id"])
     assert len(found & cells.changed["time"]) > max(15, 0.8 * len(found))
+    assert parts.proportions.questions["time"].text.startswith("Does the share change")
     numbers = parts.proportions.tables["cell_numbers"].set_index("gene_id")
     of_sample = cells.data.obs.query("subject == 'D0' and time == 0")["cell_type"].value_counts()
     assert numbers["D0_0_control"].to_dict() == of_sample.to_dict()
