@@ -134,7 +134,7 @@ def _conditions(design: Design) -> tuple[Floats, bool]:
     Replicated visits each get a mean, so that a gene that is on only briefly stays, and so that
     no choice of curve changes the values.
     """
-    if design.summary.time_model not in ("spline", "polynomial"):
+    if design.summary.time_model not in ("spline", "polynomial", "rhythm"):
         return design.matrix, False
     layout = design.layout
     cells = layout.samples.groupby(["group", "visit"]).ngroup().to_numpy()

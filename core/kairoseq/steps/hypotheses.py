@@ -17,13 +17,18 @@ _ADJUSTMENTS = {
     "storey": "q-values (Storey 2002), with the number of true null hypotheses estimated from the "
     "histogram of p-values (Nettleton et al. 2006)",
 }
+_COMBINED = (
+    "Tests over many times also tried simpler shapes, such as a straight line, and their p-values "
+    "were combined by the Cauchy method (Liu and Xie 2020). "
+)
 
 
 def hypotheses(analysis: Analysis, results: Results) -> Section:
     fit, settings = analysis.fit, analysis.settings
     tests, contrasts = hypothesis_tables(fit, analysis.dataset.genes, settings, analysis.progress)
     return Section(
-        methods=_methods(settings, results.units.feature),
+        methods=_COMBINED * any(test.directions for test in fit.design.tests)
+        + _methods(settings, results.units.feature),
         questions={h.question.name: h.question for h in fit.design.tests + fit.design.contrasts},
         tests=tests,
         contrasts=contrasts,

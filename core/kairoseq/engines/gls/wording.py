@@ -103,8 +103,10 @@ def _bootstrap(described: Description, options: GlsOptions, genes: int, gene: st
     drawn = described.estimates.get("genes_per_replicate", genes)
     each = f" of {drawn:,} {gene}s" if drawn < genes else ""
     tail = ", and extended in the far tail by a fitted F distribution"
+    uneven = " Its noise was made as uneven between groups, visits and samples as the residuals."
+    ours = options.method == "moderated"
     return (
         "Hypotheses were tested with moderated F and t statistics. P-values came from a parametric "
         f"bootstrap ({options.bootstraps:,} replicates{each}, seed {options.seed}), pooled over "
-        f"{gene}s{tail * (options.method == 'moderated')}."
+        f"{gene}s{tail * ours}.{uneven * ours}"
     )

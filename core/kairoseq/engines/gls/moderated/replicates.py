@@ -12,6 +12,7 @@ from kairoseq.engines.gls.wald import Wald
 from kairoseq.engines.unevenness import BLOCKS_TO_JUDGE_BY, Samples, learn_unevenness
 from kairoseq.kernels.lanes import LANES
 
+_FEWEST_BLOCKS = 8
 _REPLICATES_IN_STOCK = 4
 
 
@@ -21,7 +22,8 @@ class Replicates:
         genes = mixture.genes
         # The null is pooled over genes, so a replicate needs enough of them, not all.
         self._blocks = min(blocks_per_replicate(genes.solver), genes.blocks)
-        self.genes_each = min(self._blocks * LANES, genes.count)
+        self._repeats = max(_FEWEST_BLOCKS // genes.blocks, 1)  # of a small panel
+        self.genes_each = min(self._blocks * LANES, genes.count) * self._repeats
 
     def noise(self, blocks: np.ndarray, random: np.random.Generator) -> Floats:
         """For every sample of these blocks' genes, on the scale of √w y."""
@@ -29,7 +31,7 @@ class Replicates:
 
     def null_statistics(self, random: np.random.Generator, wald: Wald) -> Iterator[Floats]:
         genes = self._mixture.genes
-        chosen = genes.spread(self._blocks, offset=random.random())
+        chosen = np.tile(genes.spread(self._blocks, offset=random.random()), self._repeats)
         for part in genes.solver.chunks(len(chosen)):
             blocks = chosen[part]
             weighted = genes.take(blocks)
@@ -51,7 +53,8 @@ class UnevenReplicates(Replicates):
         self.unevenness = learn_unevenness(samples, residuals, noise, root_weights, seed)
         if self.unevenness.found:
             # Drawing these afresh would add a quarter to each replicate.
-            self._scales = self.unevenness.scales(_REPLICATES_IN_STOCK * self._blocks, random)
+            stock = _REPLICATES_IN_STOCK * self._blocks * self._repeats
+            self._scales = self.unevenness.scales(stock, random)
 
     def noise(self, blocks: np.ndarray, random: np.random.Generator) -> Floats:
         noise = super().noise(blocks, random)
