@@ -109,10 +109,14 @@ def test_profiles_tests_sets_too(study, changes):
     assert set(table["set"].head(3)) == {"up", "most of up", "down"}
 
 
-def test_normalised_values(study):
+def test_normalised_values_with_gaps(study):
     counts, sheet, options = study
-    values = np.log2(counts)
-    table = kairoseq.run(values, sheet, family="gaussian", **options).sets.contrasts[CHANGE]
+    values = np.log2(counts).mask(np.random.default_rng(1).random(counts.shape) < 0.05)
+    values.iloc[0, sheet.index[sheet["time"] == 1]] = np.nan
+    result = kairoseq.run(values, sheet, family="gaussian", **options)
+    for genes in result.contrasts.values():
+        assert genes["logFC.shrunk"].isna().equals(genes["logFC"].isna())
+    table = result.sets.contrasts[CHANGE]
     assert set(table["set"][table["adj.P.Val"] < 0.01]) == {"up", "most of up", "down"}
 
 
@@ -162,3 +166,14 @@ def test_figures_name_the_planted_sets(result, name):
 
     texts = " ".join(text.get_text() for text in result.plot(name).findobj(Text))
     assert "down" in texts and "most of up" not in texts.replace("rich in most of up", "")
+
+
+def test_genes_that_only_follow_a_trait_are_not_clustered(study):
+    counts, sheet, options = study
+    titre = sheet["subject"].str[1:].astype(int) * 5 % 12 + 0.5
+    counts = counts.copy()
+    counts.iloc[-50:] = (counts.iloc[-50:] * 2 ** (titre.to_numpy() / 3)).round().astype(int)
+    result = kairoseq.run(counts, sheet.assign(titre=titre), trait="titre", **options)
+    assert result.sets.tests["titre"]["set"].iloc[0] == "null 39"
+    assert len(result.significant("titre")) >= 50
+    assert (result.tables["clusters"].index >= GENES - 50).sum() < 5

@@ -114,14 +114,14 @@ def _moves(values: Floats, noticeable: float) -> list[str]:
 
 
 def _level(table: pd.DataFrame, noticeable: float) -> list[str]:
-    """The group that stands apart, over the times that all groups share."""
+    """The groups that stand apart, over the times that all groups share."""
     shared = table.dropna()
     means = (shared if len(shared) else table).mean().sort_values()
     if len(means) < 2:
         return []
     gaps = np.diff(means.to_numpy())
-    if max(gaps[0], gaps[-1]) <= noticeable:
+    if gaps.max() <= noticeable:
         return []
-    if gaps[-1] >= gaps[0]:
-        return [f"higher in {means.index[-1]}"]
-    return [f"lower in {means.index[0]}"]
+    lower, higher = np.split(means.index.to_numpy(), [gaps.argmax() + 1])
+    word, names = ("higher", higher) if len(higher) <= len(lower) else ("lower", lower)
+    return [f"{word} in {in_words([name for name in table if name in names])}"]

@@ -1,5 +1,6 @@
 """Profiles without the differences between groups that no test vouches for."""
 
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,16 +15,33 @@ class Differences:
 
     level: Mask
     course: Mask
+    crossed: tuple["Crossed", ...] = ()  # the factors, where several make up the groups
 
     def __getitem__(self, chosen: np.ndarray) -> "Differences":
-        return Differences(self.level[chosen], self.course[chosen])
+        return self._each(lambda own: own[chosen])
 
     def in_most_of(self, clusters: list[Mask]) -> "Differences":
-        level, course = (
-            np.array([own[cluster].mean() >= 0.5 for cluster in clusters], dtype=bool)
-            for own in (self.level, self.course)
-        )
-        return Differences(level, course)
+        return self._each(lambda own: np.array([own[c].mean() >= 0.5 for c in clusters], bool))
+
+    def _each(self, change: Callable[[Mask], Mask]) -> "Differences":
+        crossed = tuple(Crossed(factor.pooling, change(factor.matters)) for factor in self.crossed)
+        return Differences(change(self.level), change(self.course), crossed)
+
+
+@dataclass(frozen=True)
+class Crossed:
+    pooling: Floats  # takes values on the grid to their mean over this factor's levels
+    matters: Mask  # whether a test that involves the factor is significant
+
+
+def pooling_within(grid: pd.DataFrame, kin: Mapping[str, Hashable]) -> Floats:
+    """The mean across the groups that have the same `kin`."""
+    pooling = np.zeros((len(grid), len(grid)))
+    families = pd.factorize(pd.Series([kin[group] for group in grid["group"]]))[0]
+    for family in np.unique(families):
+        own = families == family
+        pooling[np.ix_(own, own)] = _mean_across_groups(grid[own])
+    return pooling
 
 
 def supported(profiles: Floats, grid: pd.DataFrame, differences: Differences) -> Floats:
@@ -31,6 +49,8 @@ def supported(profiles: Floats, grid: pd.DataFrame, differences: Differences) ->
     groups = pd.get_dummies(grid["group"]).to_numpy(float)
     if groups.shape[1] < 2:
         return profiles
+    for factor in differences.crossed:
+        profiles = np.where(factor.matters[:, None], profiles, profiles @ factor.pooling)
     across = _mean_across_groups(grid)
     levels = (profiles - profiles @ across) @ (groups / groups.sum(axis=0)) @ groups.T
     parallel = (profiles - levels) @ across + levels * differences.level[:, None]

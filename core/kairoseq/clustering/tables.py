@@ -1,7 +1,7 @@
 """Clusters as the result folder holds them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -26,7 +26,9 @@ class Profiles:
 def cluster_genes(genes: Profiles, count: int | None, seed: int) -> dict[str, pd.DataFrame]:
     """By their fitted means, so that noise between groups that do not differ parts no genes."""
     differs = genes.differences.level | genes.differences.course
-    shapes = supported(genes.fitted, genes.grid, Differences(differs, differs))
+    shapes = supported(
+        genes.fitted, genes.grid, replace(genes.differences, level=differs, course=differs)
+    )
     # Sorted by id, so that the order of the rows does not decide which genes are subsampled.
     order = np.argsort(genes.ids.to_numpy(dtype=str), kind="stable")
     labels = np.empty(len(order), dtype=np.int64)

@@ -8,6 +8,7 @@ import pandas as pd
 
 from kairoseq.arrays import Floats, Ints, Mask
 from kairoseq.clustering import Differences, Profiles, cluster_genes, cluster_tables
+from kairoseq.clustering.differences import Crossed, pooling_within
 from kairoseq.clustering.shapes import cluster_shapes, standardise
 from kairoseq.design.model import Design
 from kairoseq.results import Results
@@ -15,6 +16,7 @@ from kairoseq.settings import ProfileSettings
 from kairoseq.steps.step import Analysis, Section
 from kairoseq.words import counted
 
+_NOT_IN_CURVES = ("trait", "trait_by_time", "term")
 _DATA = {"observed": "observed values", "coefficients": "regression coefficients"}
 
 
@@ -23,15 +25,17 @@ def clusters(analysis: Analysis, results: Results) -> Section:
         if isinstance(analysis.settings, ProfileSettings):
             section = _of_selected(analysis, analysis.settings, results)
         else:
-            section = _of_significant(results)
+            section = _of_significant(analysis.fit.design, results)
     if not (count := len(section.tables["cluster_summary"])):
         return replace(section, methods="")
     return replace(section, methods=section.methods.format(counted(count, "cluster")))
 
 
-def _of_significant(results: Results) -> Section:
-    """The genes that are significant in any joint test."""
-    genes = _profiles(results, _significant(results, results.tests or results.contrasts))
+def _of_significant(design: Design, results: Results) -> Section:
+    """The genes that are significant in any joint test that the curves show: a trait's do not."""
+    asked = list(results.tests or results.contrasts)
+    drawn = [name for name in asked if results.questions[name].kind not in _NOT_IN_CURVES]
+    genes = _profiles(design, results, _significant(results, drawn))
     return Section(
         methods=f"The standardised fitted profiles of significant {results.units.feature}s "
         "formed {} by k-means.",
@@ -42,7 +46,7 @@ def _of_significant(results: Results) -> Section:
 def _of_selected(analysis: Analysis, settings: ProfileSettings, results: Results) -> Section:
     profiles = results.tables["profiles"]
     chosen = profiles["selected"][results.normalised.index].to_numpy()
-    genes = _profiles(results, chosen)
+    genes = _profiles(analysis.fit.design, results, chosen)
     ids, fitted = genes.ids, genes.fitted
     ours, notes = settings.method == "moderated", list[str]()
     if ours and (settings.cluster_method, settings.cluster_data) == ("kmeans", "fitted"):
@@ -77,18 +81,18 @@ def _significant(results: Results, questions: Iterable[str]) -> Mask:
     return found
 
 
-def _profiles(results: Results, chosen: Mask) -> Profiles:
-    design, grid = results.design, results.curves.grid
+def _profiles(design: Design, results: Results, chosen: Mask) -> Profiles:
+    visits, grid = results.design, results.curves.grid
     # Between far-apart visits a curve is a guess, so only the visits are compared and described.
-    at_visits = grid["time"].isin(design.visit_times).to_numpy()
-    if grid["time"][at_visits].nunique() < len(design.visits):
+    at_visits = grid["time"].isin(visits.visit_times).to_numpy()
+    if grid["time"][at_visits].nunique() < len(visits.visits):
         at_visits = np.ones(len(grid), dtype=bool)
     return Profiles(
         results.normalised.iloc[:, 0][chosen],
         results.curves.mean[chosen][:, at_visits],
         grid[at_visits],
-        dict(zip(design.visit_times, design.visits, strict=True)),
-        _differences(results)[chosen],
+        dict(zip(visits.visit_times, visits.visits, strict=True)),
+        replace(_differences(results), crossed=_crossed(design, results, at_visits))[chosen],
     )
 
 
@@ -103,6 +107,23 @@ def _differences(results: Results) -> Differences:
     # `profiles` has one test for any difference, and then keeps only the terms that matter.
     selected = isinstance(results.settings, ProfileSettings)
     return Differences(level, level if selected else _significant(results, of_course))
+
+
+def _crossed(design: Design, results: Results, shown: Mask) -> tuple[Crossed, ...]:
+    """`shown` picks rows of the grid."""
+    factors, crossed = design.layout.factors, []
+    if len(factors) < 2 or isinstance(results.settings, ProfileSettings):
+        return ()
+    on_grid = np.linalg.pinv(design.grid_matrix[shown])
+    for factor in factors:
+        others = [other.of_group for other in factors if other is not factor]
+        kin = dict(zip(design.layout.groups, zip(*others, strict=True), strict=True))
+        pooling = pooling_within(design.grid[shown], kin)
+        # A test involves the factor unless pooling leaves it the same.
+        weights = {test.question.name: test.matrix @ on_grid for test in design.tests}
+        involved = [name for name, own in weights.items() if not np.allclose(own @ pooling.T, own)]
+        crossed.append(Crossed(pooling, _significant(results, involved)))
+    return tuple(crossed)
 
 
 def _values(analysis: Analysis, results: Results, chosen: Mask) -> Floats:
