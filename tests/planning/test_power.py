@@ -71,10 +71,27 @@ def test_predicted_power_matches_normal_theory():
     assert table.loc["group", "power"] == pytest.approx(power, abs=0.08)
 
 
+def test_cages_cost_power_between_groups_but_not_within_subjects():
+    options = {"subjects": "4,12", "effect_size": 0.7, **QUICK}
+    alone = kairoseq.power(**options).set_index(["subjects", "test"])
+    caged = kairoseq.power(cage_size=4, cage_share=0.4, **options).set_index(["subjects", "test"])
+    assert caged.index.unique("subjects").tolist() == [12]
+    loss = (alone["power"] - caged["power"])[12]
+    assert loss["group"] > 0.2 and abs(loss["time"]) < 0.1
+    assert caged["fdr"].max() < 0.12
+
+
+def test_adjusting_for_the_baseline_gains_power():
+    options = {"subjects": 8, "effect_size": 0.6, "subject_share": 0.7, "randomised": True}
+    group = kairoseq.power(**options, **QUICK).set_index("test").loc["group"]
+    assert group["power"] > group["power_unadjusted"] + 0.2
+    assert group["fdr"] < 0.12
+
+
 def test_a_pilot_without_repeats_is_refused():
     study = simulate_study(SimulationSettings(genes=200, subjects=3, covariates=0))
     with pytest.raises(kairoseq.InputError, match="too few repeatedly sampled subjects"):
-        kairoseq.power(pilot=analyse(study, subject=None), **QUICK)
+        kairoseq.power(pilot=analyse(study, subject=None, as_is="subject"), **QUICK)
 
 
 def test_cancelling_does_not_wait_for_a_study_to_finish():

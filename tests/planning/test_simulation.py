@@ -137,3 +137,19 @@ def test_thinning_plants_the_ratio_and_only_removes_reads():
 def test_impossible_plans_are_refused(model, options, message):
     with pytest.raises(InputError, match=message):
         validated(model, options)
+
+
+def test_cage_mates_have_their_share_of_the_variance_in_common():
+    options = {"genes": 500, "subjects": 24, "changed": 0, "missed": 0, "covariates": 0}
+    study = simulate_study(SimulationSettings(cage_size=3, cage_share=0.3, depth=1e4, **options))
+    assert study.options["nested_in"] == "cage"
+    assert study.samples.groupby("cage")["group"].nunique().tolist() == [1] * 16
+    first = log_levels(study)[:, ::4]
+    scaled = (first - first.mean(axis=1, keepdims=True)) / first.std(axis=1, keepdims=True)
+    assert np.mean(scaled[:, ::3] * scaled[:, 1::3]) == pytest.approx(0.3, abs=0.06)
+
+
+def test_randomised_groups_are_alike_at_the_first_visit():
+    study = simulate_study(SimulationSettings(genes=200, randomised=True, separate_effects=True))
+    assert study.options["randomised"] and study.truth["group"].any()
+    assert not study.effects[:, study.samples["time"] == 0].any()

@@ -61,10 +61,13 @@ def plan_study(pilot: Path | None, out: Path | None, quiet: bool, options: dict[
             str(row.subjects),
             f"{row.power:.0%} ± {row.power_se:.1%}",
             f"{row.fdr:.1%} ± {row.fdr_se:.1%}",
+            *([f"{row.power_unadjusted:.0%}"] if settings.randomised else []),
         )
         for _, of_test in table.groupby("test", sort=False)
         for row in of_test.itertuples()
     ]
-    show(aligned([("test", "subjects a group", "power", "achieved FDR"), *rows], "<>>>"))
+    header: tuple[str, ...] = ("test", "subjects a group", "power", "achieved FDR")
+    header += ("power without the adjustment",) * settings.randomised
+    show(aligned([header, *rows], "<".ljust(len(header), ">")))
     show("\nPower is the share of changed genes that are found; ± is the simulation's error.")
     show(f"Table and plot: {out}" if out else "For the table and a plot, add --out=FOLDER.")

@@ -23,6 +23,7 @@ _ROUNDING = 1e-9
 class Effects:
     cells: Floats  # log2 effect: genes × groups × scheduled visits
     shapes: np.ndarray  # the name of each gene's response over time, or ""
+    given: pd.DataFrame  # genes × kinds of effect; one kind may bring another with it
 
     def at(self, group: Ints, position: Floats) -> Floats:
         """Genes × samples. Between visits, a response is a straight line."""
@@ -58,6 +59,7 @@ def draw_effects(
     shapes = np.full(genes, "", dtype=object)
     neighbours = np.argsort(abundance)[: genes // 2 * 2].reshape(-1, 2)
     count = round(settings.changed * len(neighbours))
+    given = pd.DataFrame(False, range(genes), list(kinds))
     for kind in kinds if groups > 1 else ("time",):
         up, down = rng.permuted(rng.permutation(neighbours)[:count], axis=1).T
         effect = settings.effect_size * rng.lognormal(0, settings.effect_spread, (count, 1, 1))
@@ -69,13 +71,17 @@ def draw_effects(
             effect = effect * courses[:, None, :]
         elif settings.shape == "random":
             effect = effect * rng.normal(size=(count, 1, 1))
+        if settings.randomised:
+            effect = effect * (np.arange(visits) > 0)
         if settings.separate_effects and kind != "time":
             effect = effect - effect.mean(axis=1, keepdims=True)
-        if settings.separate_effects and kind != "group":
+        # Centring over time would make randomised groups differ at the first visit.
+        if settings.separate_effects and kind != "group" and not settings.randomised:
             effect = effect - effect.mean(axis=2, keepdims=True)
         cells[up] += effect
         cells[down] -= effect
-    return Effects(cells, shapes)
+        given.loc[np.r_[up, down], kind] = True
+    return Effects(cells, shapes, given)
 
 
 def _courses(

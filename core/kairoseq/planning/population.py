@@ -39,6 +39,15 @@ def typical_population(settings: SimulationSettings, rng: np.random.Generator) -
     return Population(settings.depth * abundance, *parts)
 
 
+def cage_effects(
+    population: Population, cage: Ints, share: float, rng: np.random.Generator
+) -> Floats:
+    """Genes × samples, in log2: what cage mates have in common, on top of their own variation."""
+    own = population.lasting + population.fading + population.slope + population.passing
+    spread = np.sqrt(own * share / (1 - share))
+    return (rng.normal(size=(len(own), cage.max() + 1)) * spread[:, None])[:, cage]
+
+
 def draw_counts(
     population: Population,
     schedule: Schedule,

@@ -1,6 +1,5 @@
 """Power and achieved FDR of a planned study, from analysing simulated ones."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -38,6 +37,7 @@ def estimate_power(
     from kairoseq.kernels.warm import prepare_kernels
 
     sizes = sorted({int(size) for size in settings.subjects})
+    sizes = [size for size in sizes if size > settings.cage_size] or sizes
     plans = [_plan(settings, size, pilot.design if pilot else None) for size in sizes]
     measured = Pilot(pilot) if pilot else None
     prepare_kernels(progress)
@@ -49,13 +49,15 @@ def estimate_power(
                 rng = np.random.default_rng([settings.seed, plan.subjects, number])
                 study = _simulate(plan, measured, settings.depth, rng)
                 scores = _scores(study, settings, cancellable)
-                rows += [(plan.subjects, *score) for score in scores]
+                if settings.randomised:
+                    plain = _scores(replace(study, randomised=False), settings, cancellable)
+                    scores["power_unadjusted"] = plain["power"]
+                rows.append(scores.assign(subjects=plan.subjects).reset_index())
                 stage.advance()
-    by_cell = pd.DataFrame(rows, columns=["subjects", "test", "power", "fdr"]).groupby(
-        ["subjects", "test"], sort=False
-    )
+    by_cell = pd.concat(rows).groupby(["subjects", "test"], sort=False)
     table = by_cell.mean().join(by_cell.sem(), rsuffix="_se")
-    return table[["power", "power_se", "fdr", "fdr_se"]].reset_index()
+    gain = ["power_unadjusted"] * settings.randomised
+    return table[["power", "power_se", "fdr", "fdr_se", *gain]].reset_index()
 
 
 def _plan(
@@ -95,10 +97,8 @@ def _simulate(
     )
 
 
-def _scores(
-    study: SimulatedStudy, settings: PowerSettings, progress: Progress
-) -> Iterator[tuple[str, float, float]]:
-    """Each test's share of the changed genes found, and its false discovery proportion."""
+def _scores(study: SimulatedStudy, settings: PowerSettings, progress: Progress) -> pd.DataFrame:
+    """Each test's share found of the genes given its effect, and its false share of calls."""
     from kairoseq.analyses import engine_for
     from kairoseq.assay import build_assay
     from kairoseq.steps.hypotheses import joint_test
@@ -114,8 +114,12 @@ def _scores(
     design = replace(build_design(dataset, analysis), contrasts=())
     assay = build_assay(dataset, design, analysis)
     fit = engine_for(design, analysis).fit(assay, design, progress)
+    assert study.given is not None
+    scores = {}
     for hypothesis in design.tests:
         test = hypothesis.question.name
         called = adjust(joint_test(fit, hypothesis)["P.Value"], "bh") <= settings.fdr
-        found, fdp = discoveries(pd.Series(called, assay.rows), study.truth[test][assay.rows])
-        yield test, found / study.truth[test].sum(), fdp
+        found = study.given[test].to_numpy()[assay.rows[called]].sum()
+        fdp = discoveries(pd.Series(called, assay.rows), study.truth[test][assay.rows])[1]
+        scores[test] = {"power": found / study.given[test].sum(), "fdr": fdp}
+    return pd.DataFrame(scores).T.rename_axis("test")

@@ -1,6 +1,7 @@
 """Who is sampled when in a simulated study."""
 
 from dataclasses import dataclass
+from math import ceil
 
 import numpy as np
 import pandas as pd
@@ -18,6 +19,7 @@ class Schedule:
     sheet: pd.DataFrame
     subject: Ints
     group: Ints
+    cage: Ints | None
     position: Floats  # the visit's number from 0; between two numbers where it strayed
     elapsed: Floats  # time since the first visit, in units of the mean gap between visits
     covariates: pd.DataFrame  # the sheet's covariates as numbers, with a spread of about 1
@@ -39,13 +41,18 @@ def draw_schedule(settings: SimulationSettings, rng: np.random.Generator) -> Sch
     )
     if settings.groups == 1:
         del sheet["group"]
+    cage = None
+    if settings.cage_size > 1:
+        in_a_group = ceil(settings.subjects / settings.cage_size)
+        cage = group * in_a_group + subject % settings.subjects * in_a_group // settings.subjects
+        sheet["cage"] = np.array(numbered("C", settings.groups * in_a_group))[cage]
     covariates = pd.DataFrame(index=sheet.index)
     for number in range(settings.covariates):
         name = _NAMED_COVARIATES[number] if number < len(_NAMED_COVARIATES) else f"x{number + 1}"
         sheet[name], covariates[name] = _covariate(name, subject, rng)
     position = np.interp(time, planned, np.arange(len(planned)))
     elapsed = (time - planned[0]) / np.diff(planned).mean()
-    return Schedule(sheet, subject, group, position, elapsed, covariates)
+    return Schedule(sheet, subject, group, cage, position, elapsed, covariates)
 
 
 def numbered(prefix: str, count: int) -> list[str]:

@@ -9,7 +9,7 @@ import pandas as pd
 from kairoseq.arrays import Floats
 from kairoseq.dataset import Columns, Dataset
 from kairoseq.planning.effects import draw_effects
-from kairoseq.planning.population import Population, draw_counts, typical_population
+from kairoseq.planning.population import Population, cage_effects, draw_counts, typical_population
 from kairoseq.planning.schedule import draw_schedule, numbered
 from kairoseq.settings.planning import SimulationSettings
 
@@ -21,23 +21,33 @@ _COVARIATE_EFFECT = 0.3  # the standard deviation of its log2 effects
 @dataclass(frozen=True)
 class SimulatedStudy:
     counts: pd.DataFrame  # genes × samples, indexed by `gene_id`
-    samples: pd.DataFrame  # `sample`, `subject`, `group` (if several), `time`, covariates
+    samples: pd.DataFrame  # `sample`, `subject`, `group` (if several), `time`, `cage`, covariates
     truth: pd.DataFrame  # `gene_id`, whether each test's null is false, the response's `shape`
     effects: Floats  # the true log2 effects of group and time: genes × samples
     covariates: tuple[str, ...] = ()
+    randomised: bool = False
+    given: pd.DataFrame | None = None  # which genes were given each kind of effect, by row
 
     @property
     def options(self) -> dict[str, Any]:
         """The options of an analysis that name this study's columns."""
         roles = {role: role for role in ("subject", "time", "group") if role in self.samples}
-        return {**roles, "covariate": self.covariates}
+        cages = {"nested_in": "cage"} if "cage" in self.samples else {}
+        trial = {"randomised": True} if self.randomised else {}
+        return {**roles, "covariate": self.covariates, **cages, **trial}
 
     def dataset(self) -> Dataset:
         return Dataset(
             counts=self.counts.to_numpy(dtype=np.float64),
             genes=self.counts.index.to_frame(index=False),
             samples=self.samples.astype(str).set_index("sample", drop=False),
-            columns=Columns("subject", "time", self.options.get("group"), self.covariates),
+            columns=Columns(
+                "subject",
+                "time",
+                self.options.get("group"),
+                self.covariates,
+                nested_in=self.options.get("nested_in"),
+            ),
         )
 
 
@@ -62,6 +72,8 @@ def simulate_population(
     shape = (genes, settings.covariates)
     slopes = rng.normal(0, _COVARIATE_EFFECT, shape) * (rng.random(shape) < _COVARIATE_REACH)
     nuisance = slopes @ schedule.covariates.to_numpy(dtype=np.float64).T
+    if schedule.cage is not None:
+        nuisance += cage_effects(population, schedule.cage, settings.cage_share, rng)
     noise = np.ones(samples) if noise_levels is None else rng.choice(noise_levels, samples)
     noise[rng.permutation(samples)[: settings.outliers]] = _OUTLIER_NOISE
     counts = draw_counts(population, schedule, planted + nuisance, noise, rng)
@@ -73,4 +85,6 @@ def simulate_population(
         truth=effects.truth().assign(shape=effects.shapes).set_index(ids).reset_index(),
         effects=planted,
         covariates=tuple(schedule.covariates),
+        randomised=settings.randomised,
+        given=effects.given,
     )

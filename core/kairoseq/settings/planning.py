@@ -61,6 +61,22 @@ class PlanSettings(Settings):
         le=0.95,
         description="Share of biological variance that lasts in a subject, without a pilot.",
     )
+    cage_size: int = Field(
+        1,
+        ge=1,
+        le=MOST_SUBJECTS,
+        description="Subjects of one group that share a cage, a litter or a tank.",
+    )
+    cage_share: float = Field(
+        0.15,
+        ge=0,
+        le=0.95,
+        description="With cages: the share of biological variance that cage mates have in common.",
+    )
+    randomised: bool = Field(
+        False,
+        description="The groups are alike at the first visit, and are compared adjusted for it.",
+    )
     seed: int = Field(1, ge=0, le=2**31 - 1, description="Seed of all random draws.")
 
 
@@ -113,6 +129,13 @@ class SimulationSettings(PlanSettings):
             raise ValueError("times needs at least two visits, such as 0,2,6,24")
         if self.subject_share + self.serial_share + self.slope_share >= 1:
             raise ValueError("the subject, serial and slope shares must add up to less than 1")
+        if self.subjects <= self.cage_size and self.groups > 1:
+            raise ValueError(
+                f"{self.subjects} subjects would fill only one cage of {self.cage_size}, and a "
+                "group needs two; use more subjects, or a smaller cage size"
+            )
+        if self.randomised and self.groups == 1:
+            raise ValueError("a randomised study needs at least two groups")
         size = self.genes * self.subjects * self.groups * len(self.times)
         if size > _MOST_COUNTS:
             raise ValueError(
@@ -127,7 +150,8 @@ class PowerSettings(PlanSettings):
 
     subjects: SubjectCounts = Field(
         ("3", "5", "8", "12", "20"),
-        description="Numbers of subjects in each group to try, separated by commas.",
+        description="Numbers of subjects in each group to try, separated by commas. With cages, "
+        "those that fill only one are left out.",
     )
     groups: int | None = Field(
         None, ge=1, le=20, description="Number of groups. Default: the pilot's, or 2."
