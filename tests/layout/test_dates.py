@@ -53,6 +53,12 @@ def test_with_even_intervals_a_missed_baseline_looks_like_a_dropout():
     assert answered(sheet, time="date", choice=-1).samples["time"]["s17"] == 0
 
 
+def test_a_column_of_visits_shows_a_missed_baseline_when_nobody_is_complete():
+    sheet = dated(course((0, 7, 14, 21)))
+    sheet = sheet[sheet["time"] != np.repeat(["0", "21"] * 4, 4)]
+    assert "missed by 'M1', 'M5', 'M2', 'M6':" in str(asked(sheet, time="date"))
+
+
 def test_a_gap_in_the_middle_raises_no_question():
     sheet = dated(course((0, 7, 14, 21))).drop(index=[1, 6])
     assert times_of(layout_for(sheet, time="date"), sheet) == planned(sheet)

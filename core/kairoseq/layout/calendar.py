@@ -8,6 +8,7 @@ from kairoseq.dataset import Dataset
 from kairoseq.errors import Choice, InputError, listing
 from kairoseq.layout.questions import as_is, is_settled, option, question
 from kairoseq.layout.resemblance import codes
+from kairoseq.layout.row_order import RowOrder, only_order
 from kairoseq.settings import StudySettings
 
 _REACH = 0.45  # a sample belongs to a visit within this share of the way to the nearest other
@@ -33,9 +34,14 @@ def days_since_start(dataset: Dataset, settings: StudySettings) -> tuple[Floats,
     def named(which: np.ndarray) -> str:
         return listing(sheet[names.subject][which[owner]].unique(), most=12)
 
-    missed = _days_missed(dates)
-    if np.isnan(missed).any():
-        raise _question(dataset, settings, named(np.isnan(missed)), days, owner)
+    missed, planned = _days_missed(dates), _visit_columns(dataset, days, owner)
+    unclear = np.isnan(missed)
+    for column in list(planned)[:1]:
+        # The dates alone cannot show a missed baseline if nobody came to every visit.
+        first = sheet[column].iloc[pd.Series(days).groupby(owner).idxmin()]
+        unclear |= (first != planned[column]).to_numpy() & (missed == 0)
+    if unclear.any():
+        raise _question(settings, names.time or "", named(unclear), list(planned)[:2])
     if missed.any():
         notes.append(
             f"By their dates, {named(missed > 0)} missed the first visit, so their samples are "
@@ -97,19 +103,22 @@ def _misfits(elapsed: Floats, plan: Floats, reach: Floats) -> Floats:
     return np.where(fits, error.max(axis=1), np.inf)
 
 
-def _question(
-    dataset: Dataset, settings: StudySettings, who: str, days: Floats, owner: Ints
-) -> InputError:
-    sheet, name = dataset.samples, dataset.columns.time or ""
-    turn = pd.Series(days).groupby(owner).rank(method="dense")
-    complete = (turn.groupby(owner).transform("max") == turn.max()).to_numpy()
-    visit_columns = [
-        str(column)
-        for column, cells in sheet.items()
-        if column not in dataset.columns.in_use
-        if cells.nunique() == turn.max() == codes(cells[complete], turn[complete]).max() + 1
-        if cells[complete].nunique() == turn.max()
-    ][:2]
+def _visit_columns(dataset: Dataset, days: Floats, owner: Ints) -> dict[str, str]:
+    """Other columns whose labels every subject passes through in one order, with the first."""
+    by_date, occasions = np.lexsort((days, owner)), codes(owner, days)
+    found: dict[str, str] = {}
+    for name, cells in dataset.samples.items():
+        visit = codes(cells)
+        one_a_date = codes(occasions, visit).max() == occasions.max() == codes(owner, visit).max()
+        few = visit.max() < 2 * np.bincount(owner).max() and visit.max() < occasions.max() / 2
+        if name not in dataset.columns.in_use and one_a_date and few:
+            pairs = RowOrder(list(cells.iloc[by_date]), list(owner[by_date])).pairs
+            ordered, certain = only_order(list(cells.unique()), pairs)
+            found |= {str(name): ordered[0]} if certain else {}
+    return found
+
+
+def _question(settings: StudySettings, name: str, who: str, visit_columns: list[str]) -> InputError:
     example = f", as in {option('time', visit_columns[0])}" if visit_columns else ""
     return question(
         f"The dates in '{name}' do not show which visits were missed by {who}: the first, or "

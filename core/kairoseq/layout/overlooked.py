@@ -110,10 +110,6 @@ def _check_cage(
         units = np.where(own, codes(subject, level), -1)
         if split.sum() < 2 or len(set(units[own])) < 1.5 * len(set(parts[own])):
             continue
-        # A column such as `treated_female` only spells out another, which is judged by itself.
-        others = [codes(cells) for n, cells in evidence.dataset.samples.items() if n != name]
-        if any(_spells_out(label, other, level) for other in others):
-            continue
         strata = alike.cell if subject.max() + 1 == len(subject) else alike.group
         excess = alike.among(parts, units, strata=strata, within=level)
         if parts.max() > label.max() and excess.clear:
@@ -122,7 +118,9 @@ def _check_cage(
             across = alike.among(label, units, strata=level, across=True)
             if across.size > excess.size / 4 or len(set(subject[own])) < len(set(units[own])):
                 continue
-        if excess.clear:
+        # A column such as `treated_female` only spells out another, which is judged by itself.
+        others = (codes(cells) for _, cells in evidence.dataset.samples.items())
+        if excess.clear and not any(_spells_out(label, other, level) for other in others):
             members = "Subjects" if evidence.dataset.columns.subject else "Samples"
             raise question(
                 f"{members} with the same '{name}' and the same '{column.name}' resemble each "

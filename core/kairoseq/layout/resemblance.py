@@ -58,9 +58,9 @@ class Resemblance:
         `across` keeps only pairs from two strata (True) or from one (False), and `within` only
         pairs that agree in it.
         """
+        correlations = self._between_samples if units is None else self.correlations(units)
         units = np.arange(len(label)) if units is None else units
         first = np.unique(units, return_index=True)[1][int((units < 0).any()) :]
-        correlations = self.correlations(units)
         same, together = (_equal(each[first]) for each in (label, strata))
         wanted = np.triu(np.ones_like(same), 1)
         if across is not None:
@@ -87,6 +87,10 @@ class Resemblance:
     @property
     def genes(self) -> int:
         return self._residuals.shape[1]
+
+    @cached_property
+    def _between_samples(self) -> Floats:
+        return self.correlations(np.arange(len(self.cell)))
 
     @cached_property
     def means(self) -> Floats:
@@ -119,9 +123,12 @@ class Resemblance:
 
 
 def codes(*columns: object) -> Ints:
-    """A number for each combination of the columns' values."""
-    table = pd.DataFrame({place: np.asarray(column) for place, column in enumerate(columns)})
-    return table.groupby(list(table.columns), dropna=False).ngroup().to_numpy(dtype=np.int64)
+    """A number for each combination of the columns' values, in their sorted order."""
+    combined: Ints = np.zeros(1, dtype=np.int64)
+    for column in columns:
+        level, levels = pd.factorize(np.asarray(column), sort=True, use_na_sentinel=False)
+        combined = np.unique(combined * len(levels) + level, return_inverse=True)[1]
+    return combined
 
 
 def _equal(labels: Ints) -> Mask:

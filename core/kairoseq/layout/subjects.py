@@ -67,7 +67,8 @@ def _restarts(evidence: Evidence, ids: list[str], column: GroupColumn) -> tuple[
             "correct it. If there is none:"
         )
     across, among_own = _resemblances(evidence, ids, column, own.to_numpy())
-    if across.clear or are_before_and_after(column.levels):
+    are_occasions = len(evidence.visits.labels) == 1 and are_before_and_after(column.levels)
+    if across.clear or are_occasions:
         reason = "Their samples resemble each other, so e" if across.clear else "E"
         return False, [
             f"{found} {reason}ach id is taken as one individual. If the numbering merely restarts "

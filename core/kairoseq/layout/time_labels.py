@@ -23,6 +23,7 @@ _NUMBER = r"\d+(?:[.,]\d+)?(?:e[-+]?\d+)?|(?<![^\W\d])\.\d+"
 _LABEL = re.compile(rf"(?P<before>\D*?)(?P<number>{_NUMBER})(?P<after>\D*)")
 _SUM_OF_TIMES = re.compile(rf"({_NUMBER})\s*([a-z]+)\s*")
 _DASH = re.compile("[\u2010-\u2015\u2043]")
+_IDLE_WORDS = ("minus", "plus", "st", "nd", "rd", "th")
 _COUNTS_DOWN = {"before", "prior"}
 # How many times wider its widest gap must be for a reading of `m` to be unlikely, and absurd.
 _UNLIKELY, _ABSURD = 10, 1000
@@ -72,7 +73,7 @@ def _signs(times: dict[str, _Time]) -> list[tuple[set[str], int]]:
     merely_joins = 0 in open_values or len(open_values) == len(times) > 1
     if not dashed:
         return [(set(), 0)]
-    return [({"sign"}, 0), ({"sign", "open"}, 2 * merely_joins), (set(), 1)]
+    return [({"sign", "open"}, 2 * merely_joins), ({"sign"}, 0), (set(), 1)]
 
 
 def _signed(times: dict[str, _Time], signs: set[str]) -> dict[str, _Time]:
@@ -137,7 +138,7 @@ def _read(label: str) -> _Time | None:
         unit_word = next((word for word in words if word in _UNIT_OF), None)
         if unit_word == "s" and "s" in before:
             unit_word = None  # `S1` is a stage or a session
-        rest = " ".join(word for word in words if word not in (unit_word, "minus", "plus"))
+        rest = " ".join(word for word in words if word not in (unit_word, *_IDLE_WORDS))
         dash = ""
         if before.strip() == "-" or "minus" in words or _COUNTS_DOWN.intersection(words):
             value = -value

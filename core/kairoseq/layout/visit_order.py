@@ -27,6 +27,7 @@ _RANKS = {
 }
 _SEQUENCES = (
     ("early", "mid", "middle", "late"),
+    ("first", "second", "third", "fourth", "fifth", "last"),
     ("during", "mid", "after", "post"),
     ("e", "p"),  # embryonic and postnatal days
 )
