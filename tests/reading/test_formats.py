@@ -197,10 +197,17 @@ def test_a_series_matrix_is_a_sheet_and_may_hold_the_values(tmp_path):
     assert_whole(dataset(path, None, time="time"))
 
 
-@pytest.mark.parametrize("header", ["", "X", "No."])
+@pytest.mark.parametrize("header", ["", "X", "No.", "ID"])
 def test_row_numbers_are_not_sample_ids(tmp_path, header):
     counts = COUNTS.set_axis(range(1, 7), axis=1)
     sheet = SHEET.set_axis(range(1, 7)).rename_axis(header)
+    assert "number the rows" in refused(
+        dataset,
+        counts,
+        sheet.assign(turn=[3, 1, 2, 6, 5, 4])
+        .rename(columns={"sample": "tube"})
+        .reset_index(drop=True),
+    )
     path = write(tmp_path / "s", sheet.to_csv())
     with pytest.raises(InputError, match="may just number the rows") as caught:
         dataset(counts, path)

@@ -208,3 +208,11 @@ def test_reading_can_be_cancelled(tmp_path):
 
 def test_a_missing_file_is_named(tmp_path):
     assert "absent.tsv does not exist" in refused(table, tmp_path / "absent.tsv")
+
+
+@pytest.mark.parametrize("missing", ["NA", "", "NaN"])
+def test_missing_values_leave_the_words_beside_them_alone(tmp_path, missing):
+    text = f"id,name,a,b,c\nNA,NAT1,{missing},{missing},1.5\np2,,2.5,3,{missing}\np3,NA,1,2,3\n"
+    read = table(write(tmp_path / "c", text))
+    assert read.genes.to_numpy().tolist() == [["NA", "NAT1"], ["p2", ""], ["p3", "NA"]]
+    np.testing.assert_array_equal(read.values, [[np.nan, np.nan, 1.5], [2.5, 3, np.nan], [1, 2, 3]])

@@ -7,7 +7,7 @@ import pandas as pd
 from kairoseq.errors import Choice, InputError, listing
 from kairoseq.reading.cells import header_key
 from kairoseq.reading.count_table import CountTable
-from kairoseq.reading.header import counts_upwards, names_rows
+from kairoseq.reading.header import names_rows
 from kairoseq.reading.name_index import NameIndex
 from kairoseq.reading.refusal import lowered
 from kairoseq.reading.sheet import Sheet
@@ -63,8 +63,8 @@ def find_id_columns(
         )
     if key == files:
         return IdColumns(given or ids_beside_files(sheet), key)
-    if not given and _may_number_rows(table, key):
-        raise _matched_by_numbers(counts, sheet, key, named)
+    if not given and _may_number_rows(table, key, len(index)):
+        raise _matched_by_numbers(counts, sheet, key)
     return IdColumns(key, key)
 
 
@@ -75,20 +75,20 @@ def ids_beside_files(sheet: Sheet) -> str:
     return str(next(filter(names_samples, table.columns), unnamed))
 
 
-def _may_number_rows(table: pd.DataFrame, key: str) -> bool:
+def _may_number_rows(table: pd.DataFrame, key: str, columns: int) -> bool:
     """Numbers match any count columns that are numbered too, whichever samples those hold."""
     cells = table[key]
-    if names_samples(key) or not cells.str.fullmatch(r"\d{1,4}").all():
+    if not cells.str.fullmatch(r"\d{1,4}").all() or header_key(key).startswith("sample"):
         return False
+    if names_rows(key) or cells.astype(int).max() > columns:
+        return names_rows(key)
     unique = [name for name in table if name != key and table[name].is_unique]
     words = [name for name in unique if not table[name].str.fullmatch(r"[\d.,]*").all()]
-    in_order = counts_upwards(cells.tolist())
-    return names_rows(key) or any(map(names_samples, unique)) or (in_order and bool(words))
+    return any(map(names_samples, unique)) or (bool(words) and not names_samples(key))
 
 
-def _matched_by_numbers(
-    counts: CountTable, sheet: Sheet, key: str, named: str | None
-) -> InputError:
+def _matched_by_numbers(counts: CountTable, sheet: Sheet, key: str) -> InputError:
+    named = next((name for name in sheet.table if name != key and names_samples(name)), None)
     ids = f" ({listing(sheet.table[named], 3)})" if named else ""
     return InputError(
         f"The sample ids of {lowered(sheet.source)}{ids} do not match the columns of "

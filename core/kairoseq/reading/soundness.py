@@ -24,6 +24,8 @@ def value_problems(
         return [], ()
     columns = [counts.columns[number] for number in used]
     problems = [problem for column in columns for problem in column.problems]
+    if not values_are_counts:
+        problems = [f"{p.removesuffix('.')}, or NA for one that is missing." for p in problems]
     totals = values.sum(axis=0)
     if np.isnan(totals).any():
         totals = np.nansum(values, axis=0)

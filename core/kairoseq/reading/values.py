@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from itertools import groupby
+from typing import Any
 
 import numpy as np
 
@@ -57,21 +58,20 @@ class MatrixParser:
         self._decimal_point = self._decimal_point or bool((np.trunc(values) < values).any())
 
     def _load(self, lines: list[str], values: Floats, number_type: str) -> None:
-        parsed = np.loadtxt(
-            lines,
-            dtype=[
-                (str(run[0]), number_type if numeric else "O", (len(run),))
-                for numeric, run in self._runs
-            ],
-            delimiter=None if self._separator == " " else self._separator,
-            quotechar='"',
-            comments=None,
-            ndmin=1,
-        )
+        filled = self._with_nan(lines) if number_type == "f8" else lines
+        record = [
+            (str(run[0]), number_type if numeric else "O", (len(run),))
+            for numeric, run in self._runs
+        ]
+        parsed = self._loaded(filled, dtype=record, ndmin=1)
+        texts = [place for numeric, run in self._runs if not numeric for place in run]
+        if filled is lines:
+            cells = np.hstack([parsed[str(run[0])] for numeric, run in self._runs if not numeric])
+        else:
+            cells = self._loaded(lines, dtype="O", usecols=texts, ndmin=2)
         words = {
-            place: list(map(str.strip, parsed[str(run[0])][:, place - run[0]].tolist()))
-            for _, run in self._runs
-            for place in run
+            place: list(map(str.strip, column.tolist()))
+            for place, column in zip(texts, cells.T, strict=True)
             if place in self.text
         }
         # NumPy lets a stray quote join two lines, and keeps a quote that follows a space.
@@ -79,8 +79,21 @@ class MatrixParser:
             raise ValueError("irregular quotes")
         blocks = [parsed[str(run[0])] for numeric, run in self._runs if numeric]
         np.concatenate(blocks, axis=1, out=values)
-        for place, cells in words.items():
-            self.text[place] += cells
+        for place, column in words.items():
+            self.text[place] += column
+
+    def _loaded(self, lines: list[str], **layout: Any) -> np.ndarray:
+        delimiter = None if self._separator == " " else self._separator
+        return np.loadtxt(lines, delimiter=delimiter, quotechar='"', comments=None, **layout)
+
+    def _with_nan(self, lines: list[str]) -> list[str]:
+        """The usual missing values as NumPy spells them. Words after a separator may suffer."""
+        mark = self._separator
+        text = whole = "\n".join([*lines, ""])
+        text = text.replace(f"{mark}NA", f"{mark}nan")
+        for after in () if mark == " " else (mark, mark, "\n"):
+            text = text.replace(mark + after, f"{mark}nan{after}")
+        return lines if text == whole else text.split("\n")[:-1]
 
     def _parse_cells(self, lines: Sequence[Line], values: Floats) -> None:
         needed = max(*self._roles.values, self._roles.text[0]) + 1
