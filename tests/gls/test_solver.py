@@ -8,6 +8,7 @@ import statsmodels.api as sm
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.interpolate import CubicSpline
+from scipy.stats import kstest
 
 from kairoseq.engines.gls.chain_solver import ChainSolver
 from kairoseq.engines.gls.choice import cheapest_solver
@@ -16,6 +17,7 @@ from kairoseq.engines.gls.correlations import Decay
 from kairoseq.engines.gls.pair_solver import PairSolver
 from kairoseq.engines.gls.plan import NormalLayout
 from kairoseq.engines.gls.schedule import Schedule
+from kairoseq.engines.gls.solver import standard_normal
 from kairoseq.engines.gls.state_solver import StateSolver
 from kairoseq.engines.gls.wald import Wald
 from kairoseq.kernels.blocks import from_blocks, to_blocks, unpack
@@ -248,6 +250,13 @@ def test_a_dense_spline_is_fitted_in_brief_curves_and_returned_as_given(kind):
     assert ours.coefficients[0, :, 0] == pytest.approx(theirs.params, abs=1e-5)
     covariance = unpack(ours.covariance[0, :, 0], solver.rank)
     assert covariance == pytest.approx(theirs.normalized_cov_params, abs=1e-5)
+
+
+def test_normal_variates_are_normal_and_independent():
+    values = standard_normal(np.random.default_rng(0), 3001, 3)
+    assert kstest(values.ravel(), "norm").pvalue > 0.01
+    assert np.mean(np.abs(values) > 3) == pytest.approx(0.0027, abs=0.0004)
+    assert np.abs(np.corrcoef(from_blocks(values**2).T) - np.eye(3)).max() < 0.015
 
 
 def test_three_arms_without_their_baseline_sample_are_no_chain():

@@ -98,7 +98,7 @@ class States(NamedTuple):
 
 
 class Columns(NamedTuple):
-    """The columns of Z that each subject has, and its cage's indicator."""
+    """The columns of Z that each subject has, and its cage's indicator, in the order of `begin`."""
 
     start: Indices  # of each subject's columns
     source: Indices  # the row of the data from which the column's factors begin

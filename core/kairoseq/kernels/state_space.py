@@ -99,20 +99,38 @@ def _assemble(
     value = pair = 0
     for subject in range(len(states.subject_start) - 1):
         start, stop = states.subject_start[subject] + 0, states.subject_start[subject + 1] + 0
-        first = columns.start[subject] + 0
-        for a in range(first, columns.start[subject + 1] + 0):
-            column, begin = whitened + ((a - first) * (stop - start) - start), columns.begin[a] + 0
+        first, last = columns.start[subject] + 0, columns.start[subject + 1] - 1
+        size = stop - start
+        for a in range(first, last + 1):
+            column, begin = whitened + ((a - first) * size - start), columns.begin[a] + 0
+            for i in range(columns.begin[a - 1] + 0 if (a - first) & 1 else begin, begin):
+                column[i] = 0.0
             for i in range(begin, stop):
                 factor = data[columns.source[a] + states.sample[i]]
                 column[i] = factor * columns.values[value + i - start]
-            value += stop - start
+            value += size
             _whiten(states, active, gains, begin, stop, state, column)
-            for b in range(first, a + 1):
-                other, total = whitened + ((b - first) * (stop - start) - start), filled(0.0)
-                for i in range(begin if begin > columns.begin[b] else columns.begin[b] + 0, stop):
-                    total += column[i] * other[i]
-                matrix[columns.element[pair]] += total
-                pair += 1
+        # Two columns by two, as loading them costs more than the arithmetic.
+        for a in range((last - first) // 2 + 1):
+            one = whitened + (2 * a * size - start)
+            paired = first + 2 * a < last
+            two, row = one + size * paired, pair + triangle(2 * a)
+            for b in range(a + 1):
+                left = whitened + (2 * b * size - start)
+                right = left + size * (paired or b < a)
+                one_left = one_right = two_left = two_right = filled(0.0)
+                for i in range(columns.begin[first + 2 * a] + 0, stop):
+                    one_left += one[i] * left[i]
+                    one_right += one[i] * right[i]
+                    two_left += two[i] * left[i]
+                    two_right += two[i] * right[i]
+                matrix[columns.element[row + 2 * b]] += one_left
+                if b < a:
+                    matrix[columns.element[row + 2 * b + 1]] += one_right
+                if paired:
+                    matrix[columns.element[row + 2 * a + 1 + 2 * b]] += two_left
+                    matrix[columns.element[row + 2 * a + 2 + 2 * b]] += two_right
+        pair += triangle(last - first + 1)
 
 
 @lane_kernel

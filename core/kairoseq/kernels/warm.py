@@ -14,6 +14,7 @@ from kairoseq.kernels import (
     sampling,
     state_space,
     unstructured,
+    variates,
     voom,
 )
 from kairoseq.kernels.plan import Blocks, Indices, Table
@@ -34,6 +35,9 @@ _KERNELS: tuple[Any, ...] = (
     decay.fit_decay,
     unstructured.sandwiches,
     posterior.posterior,
+    variates.box_muller,
+    variates.categorical,
+    variates.look_up,
     sampling.correlate,
     sampling.decorrelate,
 )

@@ -13,7 +13,9 @@ from kairoseq.engines.gls.plan import NormalLayout
 from kairoseq.engines.gls.schedule import Schedule, lower_triangle
 from kairoseq.kernels.algebra import apply_sums
 from kairoseq.kernels.blocks import as_sums, empty, packed_index
+from kairoseq.kernels.lanes import LANES
 from kairoseq.kernels.plan import Sums
+from kairoseq.kernels.variates import box_muller
 from kairoseq.parallel import chunks
 
 # Long enough for kernel calls to outweigh Python's, short enough to stay in the processor's cache.
@@ -165,10 +167,10 @@ class Solver(ABC):
     ) -> Floats:
         """Noise for every sample. It is normal, or made in place from independent `white` noise."""
         if white is None:
-            white = random.standard_normal(out=empty(len(covariances), self.samples))
+            white = standard_normal(random, len(covariances), self.samples)
         self._correlate(covariances, white)
         if self.cage is not None:
-            levels = random.standard_normal(out=empty(len(white), self.cage.max() + 1))
+            levels = standard_normal(random, len(white), self.cage.max() + 1)
             white += (levels * np.sqrt(covariances[:, -1:]))[:, self.cage]
         return white
 
@@ -217,6 +219,12 @@ def _turned_back(packed: Floats, change: Floats) -> Floats:
         len(full), size**2, -1
     )
     return np.take(full, np.flatnonzero(np.tri(size)), axis=1)
+
+
+def standard_normal(random: np.random.Generator, blocks: int, rows: int) -> Floats:
+    pairs = random.random(out=empty(-(-blocks * rows // 2), 2))
+    box_muller(pairs)
+    return pairs.reshape(-1, LANES)[: blocks * rows].reshape(blocks, rows, LANES)
 
 
 def multiply(sums: Sums, values: Floats) -> Floats:

@@ -81,6 +81,11 @@ class StateSolver(Solver):
         used, begins, values, elements = [], [], [], []
         for start, samples in zip(bounds, np.split(self._order, bounds[1:-1]), strict=False):
             own = np.flatnonzero(layout.factors[samples].any(axis=0))
+            own = own[
+                np.argsort(
+                    (layout.factors[np.ix_(samples, own)] != 0).argmax(axis=0), kind="stable"
+                )
+            ]
             factors = layout.factors[np.ix_(samples, own)]
             one, other = np.tril_indices(len(own))
             used.append(own)

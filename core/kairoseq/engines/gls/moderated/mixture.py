@@ -9,9 +9,17 @@ from kairoseq.arrays import Floats
 from kairoseq.engines.gls.genes import Genes
 from kairoseq.engines.gls.moderated.candidates import Pool
 from kairoseq.engines.gls.moderated.prior import MixturePrior, Posterior
-from kairoseq.engines.gls.solver import Batch, Candidates, Solutions, Solver, multiply
+from kairoseq.engines.gls.solver import (
+    Batch,
+    Candidates,
+    Solutions,
+    Solver,
+    multiply,
+    standard_normal,
+)
 from kairoseq.kernels.blocks import as_sums, empty, pack, unpack
 from kairoseq.kernels.plan import Sums
+from kairoseq.kernels.variates import categorical, look_up
 from kairoseq.progress import Stage
 
 _ELEMENTS_TO_INVERT = 50_000
@@ -99,11 +107,9 @@ class Mixture:
     def draw_covariances(
         self, posterior: Posterior, blocks: np.ndarray, random: np.random.Generator
     ) -> Floats:
-        count, _, lanes = posterior.probabilities.shape
-        cumulative = np.cumsum(posterior.probabilities[:, :-1], axis=1)
-        chosen = np.sum(cumulative < random.random((count, 1, lanes)), axis=1)
-        df = self.prior.total_df(blocks)
-        variances = np.take_along_axis(posterior.variances, chosen[:, None], axis=1)
+        chosen, df = random.random(out=empty(len(blocks), 1)), self.prior.total_df(blocks)
+        categorical(posterior.probabilities, chosen)
+        variances = np.take_along_axis(posterior.variances, chosen.astype(np.intp), axis=1)
         variances *= df / random.chisquare(df)
         covariances = _look_up(self.candidates.covariances, chosen)
         if self.distortion:
@@ -112,10 +118,10 @@ class Mixture:
         covariances *= variances
         return covariances
 
-    def _distorted(self, chosen: np.ndarray, random: np.random.Generator) -> Floats:
+    def _distorted(self, chosen: Floats, random: np.random.Generator) -> Floats:
         solver, schedule = self.genes.pair_solver, self.solver.schedule
         identity = schedule.diagonal.astype(float)[:, None]
-        change = random.standard_normal(out=empty(len(chosen), len(identity)))
+        change = standard_normal(random, len(chosen), len(identity))
         change *= np.sqrt(self.distortion * (1 + identity)) / 4
         # The prior already has the spread of the variance, and of its lasting part.
         lasting = _look_up(self._lasting_directions, chosen)
@@ -153,7 +159,7 @@ class Mixture:
         return pack(level[:, :, None] * level[:, None])
 
 
-def _look_up(table: Floats, chosen: np.ndarray) -> Floats:
+def _look_up(table: Floats, chosen: Floats) -> Floats:
     out = empty(len(chosen), table.shape[1])
-    out[:] = table[chosen].transpose(0, 2, 1)
+    look_up(np.ascontiguousarray(table), chosen, out)
     return out
