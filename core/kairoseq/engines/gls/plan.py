@@ -26,7 +26,7 @@ class NormalLayout:
         # Gaps leave out columns, by whose count a gene's degrees of freedom are known.
         if layout.repeated and not schedule.gaps and (local := local_basis(matrix, layout.visit)):
             matrix, self.change = local
-        self.order = elimination_order(matrix, layout.subject)
+        self.order, self.factorising = elimination_order(matrix, layout.subject)
         self._cage, self._size = layout.cage, rank + 1
         self._aliased = _ALIASED * schedule.gaps
         ones = np.ones((samples, 1 + (self._cage is not None)))

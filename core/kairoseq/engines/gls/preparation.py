@@ -9,6 +9,7 @@ from kairoseq.engines.gls.genes import Genes
 from kairoseq.engines.gls.options import GlsOptions
 from kairoseq.engines.gls.rmrnaseq import check_applicable
 from kairoseq.engines.gls.schedule import Schedule
+from kairoseq.engines.gls.work import check_work
 from kairoseq.errors import InputError
 from kairoseq.kernels.warm import prepare_kernels
 from kairoseq.progress import Progress
@@ -30,6 +31,8 @@ def prepare_genes(assay: Assay, design: Design, options: GlsOptions, progress: P
     solver = cheapest_solver(design.matrix, Schedule(design.layout, gaps=gaps))
     if options.method == "rmrnaseq":
         check_applicable(solver, options, counted=counted)
+    tests = [len(each.matrix) for each in design.tests + design.contrasts]
+    check_work(solver, len(assay.rows), tests, options)
     prepare_kernels(progress)
     with progress.stage("Weighting"):
         return Genes(

@@ -13,10 +13,11 @@ _ZERO = 1e-7
 _MOST_CONDITION = 1e3
 
 
-def elimination_order(matrix: Floats, subject: Ints) -> Ints:
+def elimination_order(matrix: Floats, subject: Ints) -> tuple[Ints, int]:
     """Columns that meet in a subject go together, and those that meet most others go last.
 
     The factors then keep the zeros between groups. The given order stands unless this pays.
+    Also returns the operations that factorising takes.
     """
     used = np.logical_or.reduceat(matrix != 0, np.flatnonzero(np.diff(subject, prepend=-1))) * 1.0
     meets, given = used.T @ used > 0, np.arange(matrix.shape[1])
@@ -27,7 +28,8 @@ def elimination_order(matrix: Floats, subject: Ints) -> Ints:
         first = meets[np.ix_(order, order)].argmax(axis=1)
         return int(np.tril(np.maximum(given - np.maximum.outer(first, first), 0)).sum())
 
-    return order if 2 * operations(order) < operations(given) else given
+    order = order if 2 * operations(order) < operations(given) else given
+    return order, operations(order)
 
 
 def local_basis(matrix: Floats, visit: Ints) -> tuple[Floats, Floats] | None:

@@ -12,6 +12,10 @@ def candidates_to_keep(solver: Solver) -> int:
     return MOST_CANDIDATES if solver.cage is None else MOST_CANDIDATES // 2
 
 
+def covariances_tried(solver: Solver) -> int:
+    return candidates_to_keep(solver) * (1 if solver.cage is None else len(CAGE_VARIANCES))
+
+
 def blocks_to_learn_from(solver: Solver) -> int:
     return min(max(64_000_000 // operations_per_block(solver), 32), 128)
 
@@ -21,6 +25,6 @@ def blocks_per_replicate(solver: Solver) -> int:
 
 
 def operations_per_block(solver: Solver) -> int:
-    cage_variances = 1 if solver.cage is None else len(CAGE_VARIANCES)
-    fitting = solver.operations(candidates_to_keep(solver), cage_variances)
+    within = candidates_to_keep(solver)
+    fitting = solver.operations(within, covariances_tried(solver) // within)
     return fitting + _OPERATIONS_PER_DRAW * solver.samples
