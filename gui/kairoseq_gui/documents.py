@@ -210,7 +210,7 @@ class Documents(QObject):
         outcome = self._outcome()
         arguments = (
             path,
-            Resident(outcome.result if write is files.save_results else outcome.viewed),
+            Resident(outcome.viewed if write is files.write_workbook else outcome.result),
         )
         self._wait(f"Writing {path.name}", write, arguments, then, writes=True)
 

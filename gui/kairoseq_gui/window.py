@@ -56,6 +56,7 @@ class MainWindow(QMainWindow):
         self.toast, self.crash_dialog = Toast(self), dialogs.CrashDialog(self)
         self._may_close = False
         self.sidebar.entries.currentRowChanged.connect(self.pages.setCurrentIndex)
+        self.results.trust.doubted.connect(self._leave_out)
         self.pages.currentChanged.connect(self._show_progress)
         self.documents.opened.connect(self._show_opened)
         session.engine_status.connect(self.sidebar.status.setText)
@@ -132,6 +133,11 @@ class MainWindow(QMainWindow):
             self.resize(min(room.width(), 1280), min(room.height(), 800))
             if room.width() <= 1366:
                 self.setWindowState(Qt.WindowState.WindowMaximized)
+
+    def _leave_out(self, samples: tuple[str, ...]) -> None:
+        earlier = self.session.draft.columns("exclude")
+        self.session.set_options(exclude=dict.fromkeys([*earlier, *samples]))
+        self.go_to(self.samples)
 
     def _show_opened(self) -> None:
         self.go_to(self.results if self.session.outcome else self.data)

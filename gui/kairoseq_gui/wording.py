@@ -18,6 +18,7 @@ TITLES = {
     "pseudobulk": "Add up single cells",
     "min_cells": "Fewest cells",
     "layer": "AnnData layer",
+    "randomised": "Randomised: alike at first visit",
     "split_by": "Analyse each",
     "sum_runs_by": "Add up runs by",
     "trait": "Measured trait",
@@ -56,11 +57,13 @@ TITLES = {
 }
 # Where the command line's help would not do for someone at the bench.
 HELP = {
+    "period": "To look for rhythms: 24 for a daily one, if the times are in hours.",
     "annotation": "A table of ids and symbols, as Ensembl's BioMart exports it, or the GTF or GFF3 "
     "file that the reads were counted with.",
     "gene_sets": "GMT files for your species. MSigDB (gsea-msigdb.org) has the Hallmark sets, a "
     "good start; reactome.org/download-data and Enrichr's libraries have more.",
 }
+TRAIT_KINDS = ("trait", "slope")  # how the kinds of question about a trait begin
 WORDS = {
     ("family", "negative-binomial"): "Read counts",
     ("family", "gaussian"): "Normalised, on a log scale",
@@ -83,6 +86,8 @@ def without_flags(message: str) -> str:
         field, value = _FIELDS.get(match[1].replace("--no-", "--", 1)), match[3] or ""
         if field is None:
             return match[0]
+        if field == "exclude" and not match[2]:
+            return "the ticks of the Samples page"
         title = f"“{title_of(field)}”" + " unticked" * match[1].startswith("--no-")
         word = f"“{WORDS[field, value]}”" if (field, value) in WORDS else value
         return f"{title} = {word}" if match[2] else title

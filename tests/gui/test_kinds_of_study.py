@@ -48,6 +48,11 @@ def test_a_column_gives_up_being_a_covariate_to_be_the_trait(app, small_study, s
     control(app, "trait").choose("titre")
     settings = app.session.draft.settings()
     assert (settings.trait, settings.covariate) == ("titre", ())
+    app.run()
+    tab = app.window.results.genes
+    app.window.results.question.choose("titre")
+    app.wait(lambda: tab.trajectory.up_to_date)
+    assert "Slope" in tab.list.model.as_shown()
 
 
 def test_a_pathway_leads_to_its_genes(study, small_result, tmp_path):
@@ -83,6 +88,7 @@ def test_a_split_study_is_saved_and_opened_whole(app, small_study, small_options
     app.window.documents.open(tmp_path / "split.toml")
     app.wait(lambda: app.session.outcome)
     page = app.window.results
+    app.wait(lambda: page.parts.figure.up_to_date)
     assert page.parts.isVisible() and page.parts.notices.messages[0][0].startswith("skin")
     row = [cells[0] for cells in page.parts.model.table.rows].index("gut")
     page.parts.table.clicked.emit(
@@ -131,3 +137,30 @@ def test_visits_of_unknown_order_can_be_put_in_order(app, small_study, sheet, tm
     order.shift(1)
     app.settle()
     assert app.session.study.summary.visits == order.visits()
+
+
+def test_a_flagged_sample_is_named_first_and_can_be_unticked(app, small_study, tmp_path):
+    counts = pd.read_csv(small_study.counts[0], sep="\t", index_col=0)
+    noise = np.random.default_rng(1).lognormal(0, 1.5, len(counts))
+    counts["S2_v2"] = (counts["S2_v2"] * noise).round().astype(int)
+    counts.to_csv(tmp_path / "counts.csv")
+    app.choose_files([tmp_path / "counts.csv"], small_study.samples)
+    app.session.set_options(bootstraps=10)
+    app.run()
+    trust = app.window.results.trust
+    app.wait(lambda: trust.gallery.charts)
+    assert "S2_v2" in trust.verdict.text()
+    assert trust.verdict.text().startswith(app.window.results.answer.text())
+    trust.leave_button.click()
+    app.settle()
+    assert app.window.samples.isVisible() and "S2_v2" not in app.session.study.analysed
+
+
+def test_a_rhythms_table_has_each_genes_peak(study):
+    control(study, "period").textEdited.emit("12")
+    result = study.run()
+    asked = next(q for q in result.questions.values() if q.kind == "time" and q.group == "treated")
+    study.window.results.question.choose(asked.name)
+    shown = study.window.results.genes.list.model.as_shown()
+    peaks = result.tables["rhythms"].query("group == 'treated'")["peak"]
+    np.testing.assert_array_equal(shown["Peak"], peaks[shown.index])

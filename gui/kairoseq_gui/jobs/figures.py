@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from kairoseq.parts import PartResults
     from kairoseq.report.marks import Plot
     from kairoseq.report.targets import Targets
     from kairoseq.results import Results
@@ -51,6 +52,7 @@ class Overview:
     charts: list[ChartEntry]
     verdict: list[str]
     flags: tuple[str, ...]  # about samples that look wrong
+    flagged: tuple[str, ...]  # their ids
     methods: str
 
 
@@ -106,12 +108,15 @@ def overview(results: "Results") -> Overview:
     from kairoseq.report.plots import charts
     from kairoseq.report.quality import assess_samples
     from kairoseq.report.verdict import verdict
+    from kairoseq.steps.sample_checks import flagged_samples
 
     entries = [
         ChartEntry(chart.name, chart.title, chart.caption, chart.section, tuple(chart.options))
         for chart in charts(results).values()
     ]
-    return Overview(entries, verdict(results), assess_samples(results).flags, methods_text(results))
+    quality = assess_samples(results)
+    flagged = tuple(flagged_samples(quality.table)) if quality.flagged else ()
+    return Overview(entries, verdict(results), quality.flags, flagged, methods_text(results))
 
 
 def chart(results: "Results", name: str, options: Mapping[str, Any]) -> "Plot":
@@ -124,3 +129,13 @@ def power(table: Any, fdr: float) -> "Plot":
     from kairoseq.report.plots import planning
 
     return planning.power(table, fdr)
+
+
+def across_parts(whole: "PartResults", name: str, of_sets: bool) -> "Plot":
+    from kairoseq.report.plots import parts
+    from kairoseq.report.sets import sets_as_genes
+
+    studies = {
+        value: sets_as_genes(part) if of_sets else part for value, part in whole.parts.items()
+    }
+    return parts.across_parts(studies, name)

@@ -96,7 +96,7 @@ def write_workbook(path: Path, result: "Results", progress: Callback) -> Path:
     return path
 
 
-def write_report(path: Path, result: "Results", progress: Callback) -> Path:
+def write_report(path: Path, result: "Result | Parts", progress: Callback) -> Path:
     from kairoseq.report import write_html, write_pdf
 
     write = write_pdf if path.suffix.lower() == ".pdf" else write_html

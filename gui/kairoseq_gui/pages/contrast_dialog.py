@@ -79,7 +79,7 @@ class ContrastDialog(QDialog):
         self.end.offer(visits)
         self._rows.setRowVisible(self._span, of_changes)
         self.groups[0].setCurrentIndex(1 if self._has_groups else 0)
-        for menu in (self.visits[0], self.end):
+        for menu in (*self.visits[: 1 + self._has_groups], self.end):
             menu.setCurrentIndex(max(len(visits) - 1, 0))
         self._check()
 

@@ -30,14 +30,12 @@ TABLE_FORMATS = f"Excel workbook (*.xlsx);;{dialogs.TABLE_FORMAT}"
 
 class GeneTable(TableView):
     def fit_columns(self, padding: int = 18) -> None:
-        """Any room that is left goes to the gene's name."""
+        """The name takes any spare room, and gives up what the next two numbers need."""
         super().fit_columns(padding)
-        room = self.viewport().width()
-        name, spare = (
-            min(self.columnWidth(0), int(0.55 * room)),
-            room - self.horizontalHeader().length(),
-        )
-        self.setColumnWidth(0, self.columnWidth(0) + spare if spare > 0 else name)
+        room, name = self.viewport().width(), self.columnWidth(0)
+        spare = room - self.horizontalHeader().length()
+        most = max(room - self.columnWidth(1) - self.columnWidth(2), 90)
+        self.setColumnWidth(0, name + spare if spare > 0 else min(name, most))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -68,6 +66,7 @@ class GeneList(QFrame):
         self.account = Notices(84)
         self.table = GeneTable("Results", TextModel(), whole_rows=True)
         self.table.setSortingEnabled(True)
+        self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # ids differ at their ends
         ways = {
             "Copy the names": self.copy_names,
             "Copy the ids": lambda: self.copy_names(ids=True),

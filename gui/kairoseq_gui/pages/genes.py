@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QSplitter, QWidget
 
 from kairoseq_gui import dialogs
@@ -12,6 +12,7 @@ from kairoseq_gui.pages.gene_list import GeneList
 from kairoseq_gui.widgets import clipboard
 from kairoseq_gui.widgets.basics import button, card, column, row, tab_bar
 from kairoseq_gui.widgets.figure_view import FigureView
+from kairoseq_gui.wording import TRAIT_KINDS
 from kairoseq_gui.worker import Worker
 
 if TYPE_CHECKING:
@@ -23,6 +24,7 @@ HEATMAP_ROWS, MOST_HEATMAP_ROWS = 30, 200
 
 
 class GenesTab(QWidget):
+    sought_in_parts = Signal()
     top_labels = 4
     overviews: ClassVar = {"volcano": "Volcano", "ma": "MA", "heatmap": "Heat map"}
 
@@ -32,7 +34,10 @@ class GenesTab(QWidget):
         self.kinds = tab_bar("Plot of the question", self.overviews.values())
         self.overview, self.trajectory = FigureView("Volcano", worker), FigureView("Gene", worker)
         self.overview.selects = True
-        self.tools = row(None, button("Copy for Prism", self.copy_values, "link"), spacing=0)
+        self.parts_button = button("In all parts", self.sought_in_parts.emit, "link")
+        self.tools = row(
+            self.parts_button, None, button("Copy for Prism", self.copy_values, "link"), spacing=0
+        )
         self.tools.addWidget(button("Save…", self.trajectory.export, "link"))
         above = row(self.kinds, None, button("Save…", self.overview.export, "link"))
         above.setContentsMargins(6, 0, 0, 0)
@@ -93,7 +98,10 @@ class GenesTab(QWidget):
             self.trajectory.clear("Nothing is listed.")
         else:
             options = {"genes": [gene], "question": listing.question}
-            self.trajectory.display(figures.chart, results, "genes", options)
+            of_trait = listing.results.questions[listing.question].kind.startswith(TRAIT_KINDS)
+            self.trajectory.display(
+                figures.chart, results, "trait" if of_trait else "genes", options
+            )
             self.trajectory.file_stem = listing.model.name(gene)
         self.overview.file_stem = f"{kind}_{listing.question}"
         if kind == "heatmap" and gene is None:

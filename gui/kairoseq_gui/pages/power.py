@@ -85,7 +85,7 @@ class PowerPage(Page):
         self._table = TableView("Power by number of subjects", self.model)
         header = self._table.horizontalHeader()
         header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        header.setMinimumSectionSize(self.fontMetrics().horizontalAdvance("100.0 ± 10.0") + 14)
+        header.setMinimumSectionSize(self.fontMetrics().horizontalAdvance("100.0 ± 10.0") + 4)
         self.advice, self.outdated = (
             label(kind="note", wrap=True),
             label(OUTDATED, "warning", wrap=True),
@@ -202,6 +202,6 @@ class PowerPage(Page):
         self.advice.setText(advice(table))
         self.figure.display(figures.power, table, fdr)
         self.model.display(power_table(table), text_columns=0)
-        rows = min(self.model.rowCount(), 6) + 2.3
+        rows = min(self.model.rowCount(), 6) + 2.6
         self._table.setFixedHeight(round(rows * self._table.verticalHeader().defaultSectionSize()))
         self._listing.show()

@@ -23,6 +23,7 @@ from kairoseq_gui.pages.trust import TrustTab
 from kairoseq_gui.session import Session
 from kairoseq_gui.widgets.basics import (
     Choice,
+    Line,
     button,
     column,
     label,
@@ -40,6 +41,7 @@ if TYPE_CHECKING:
 
 PLOTS_FIRST_MILLISECONDS = 200  # the plots on view are drawn before the other tabs are filled
 NO_CLUSTERS = "Too few are significant to form clusters."
+PROPORTIONS = "Proportions of cells"
 OUTDATED = "The data or design has changed since these results. Run again to update them."
 
 
@@ -71,9 +73,17 @@ class ResultsPage(Page):
         for tab in tabs.values():
             self._stack.addWidget(tab)
         self.part, self.question = Choice("Part"), Choice("Question")
+        self.answer = Line(kind="muted")  # to the question on the last tab
         self.outdated = label(OUTDATED, "warning", wrap=True)
         menus = row((self.part, 1), (self.question, 3))
-        self._body = panel(column(self.outdated, row(self.tabs, None), menus, (self._stack, 1)))
+        self._body = panel(
+            column(
+                self.outdated,
+                row(self.tabs, (self.answer, 99), None, spacing=0),
+                menus,
+                (self._stack, 1),
+            )
+        )
         self._empty = label("Run an analysis, or open a saved one.", "muted")
         self._empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
         exports: dict[str, Callable[[], object]] = {
@@ -102,6 +112,7 @@ class ResultsPage(Page):
             tab.index.currentRowChanged.connect(self._show_heading)
             tab.figure.picked.connect(self._follow_hit)
         for tab in (self.genes, self.pathways):
+            tab.sought_in_parts.connect(partial(self._seek_in_parts, tab))
             tab.list.changed.connect(self._show_heading)
             session.loaded.connect(tab.list.search.clear)
         session.outcome_changed.connect(self._load)
@@ -164,7 +175,7 @@ class ResultsPage(Page):
         whole, parts = outcome.result, [("", outcome.result)]
         if split := isinstance(whole, PartResults):
             parts = list(whole.parts.items())
-            parts += [("Proportions of cells", whole.proportions)] if whole.proportions else []
+            parts += [(PROPORTIONS, whole.proportions)] if whole.proportions else []
             self.parts.load(whole)
         # By position, since results cannot be compared for equality.
         self._parts = [results for _, results in parts]
@@ -172,8 +183,17 @@ class ResultsPage(Page):
         self.question.offer(())
         self.part.choose(0)
         self._offer_tab(self.parts, split)
-        self.turn_to(self.parts if split else self.genes)
+        self.turn_to(self.genes)
+        if split:
+            self._seek_in_parts(self.genes)
         self._show_freshness()
+
+    def _seek_in_parts(self, tab: GenesTab) -> None:
+        listing = tab.list
+        if listing.gene is not None:
+            name = listing.results.fits.at[listing.gene, "gene_id"]
+            self.parts.show_across(name, of_sets=tab is self.pathways)
+        self.turn_to(self.parts)
 
     def _open_part(self, name: str, question: str) -> None:
         self.part.choose(self.part.findText(name))
@@ -189,6 +209,8 @@ class ResultsPage(Page):
         assert self._session.outcome
         self._session.outcome.viewed = results
         self.genes.load(results)
+        for tab in (self.genes, self.pathways):
+            tab.parts_button.setVisible(self.part.currentText() not in ("", PROPORTIONS))
         noun = results.units.feature
         self.tabs.setTabText(self._stack.indexOf(self.genes), f"{noun}s".capitalize())
         self._offer_tab(self.pathways, results.sets)
@@ -198,6 +220,7 @@ class ResultsPage(Page):
             gallery.load(results, ())
         self.clusters.load(results, None, "Drawing…")
         self.trust.display(None)
+        self.answer.setText("")
         found = {
             name: len(results.significant_rows(name)) for name in results.tests | results.contrasts
         }
@@ -221,6 +244,7 @@ class ResultsPage(Page):
         for gallery, section in ((self.found, "found"), (self.trust.gallery, "trust")):
             gallery.load(results, [chart for chart in others if chart.section == section])
         self.trust.display(overview, results.warnings)
+        self.answer.setText(overview.verdict[0])
         self._methods = overview.methods
 
     def _show_freshness(self) -> None:
@@ -237,6 +261,7 @@ class ResultsPage(Page):
             return
         results, tab = self._results, self._stack.currentWidget()
         gallery = self.trust.gallery if tab is self.trust else tab
+        self.answer.setVisible(tab not in (self.parts, self.trust))
         self.part.setVisible(self.part.itemText(0) != "" and tab is not self.parts)
         self.question.setVisible(
             isinstance(tab, GenesTab) or (isinstance(gallery, Gallery) and gallery.asks)

@@ -17,12 +17,12 @@ MOST_PANELS = 4
 WITHOUT_PANELS = {
     "idle": "Choose the data and the design, then Run analysis.",
     "running": "The null distributions appear here once a bootstrap starts.",
-    "finished": "This analysis needed no bootstrap. Its genes are on the Results page.",
+    "finished": "This analysis needed no bootstrap. See the Results page.",
     "cancelled": "Your choices and any earlier results are as they were.",
     "failed": "Your choices and any earlier results are as they were.",
 }
 LEGEND = (
-    "The bars are your genes, and the line is what chance alone gives. Bars above it at the right "
+    "The bars are your data, and the line is what chance alone gives. Bars above it at the right "
     "point to real effects. Heights are on a square-root scale."
 )
 

@@ -5,6 +5,7 @@ Imported once there are results, since the window must show before pandas is loa
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,18 +15,21 @@ from PySide6.QtGui import QColor
 
 from kairoseq.arrays import Mask
 from kairoseq.report.lookup import fragile_rows, gene_names, noun, table_of
-from kairoseq.report.selection import Account, Cutoffs, account_for, passes, split_names
+from kairoseq.report.selection import Account, Cutoffs, Names, passes, split_names
 from kairoseq.results import Results
 from kairoseq_gui import theme
 from kairoseq_gui.widgets.basics import tooltip
 from kairoseq_gui.widgets.tables import ALIGNMENT, DISPLAY, LEFT, RIGHT, ROOT, Index
+from kairoseq_gui.wording import TRAIT_KINDS
 
 FOREGROUND, TOOLTIP = Qt.ItemDataRole.ForegroundRole, Qt.ItemDataRole.ToolTipRole
 # A column's name in the files: its heading here, its format and its meaning.
 COLUMNS = {
     "logFC": ("log2 FC", ".2f", "Log2 fold change; of a joint test, its largest difference."),
     "adj.P.Val": ("Adjusted p", ".2g", "P-value adjusted for the number of genes tested."),
-    "rests_on": ("Rests on", "", "Without this one subject, it would not be significant."),
+    "amplitude": ("Amplitude", ".2f", "Half the swing from trough to peak."),
+    "peak": ("Peak", ".1f", "The time at which the rhythm is highest."),
+    "rests_on": ("Rests on", "", "The one subject to whom most of the effect is owed."),
     "logFC.shrunk": ("Shrunken", ".2f", "The log2 fold change to expect on repeating the study."),
     "P.Value": ("p", ".2g", "P-value of this gene alone."),
     "enrichment": (
@@ -45,6 +49,7 @@ COLUMNS = {
     "CI.L": ("CI low", ".2f", "Lower end of the 95% confidence interval."),
     "CI.R": ("CI high", ".2f", "Upper end of the 95% confidence interval."),
 }
+CHANGES = ("logFC", "logFC.shrunk", "SE", "CI.L", "CI.R")
 
 
 @dataclass(frozen=True)
@@ -66,6 +71,9 @@ class GeneModel(QAbstractTableModel):
         self.names = list(self._frame.columns)
         self._values = [self._frame[name].to_numpy() for name in self.names]
         self._numeric = [values.dtype.kind in "fiu" for values in self._values]
+        self._slopes = results.questions[question].kind.startswith(TRAIT_KINDS)
+        own = dict.fromkeys(CHANGES, ("", ".3g")) if self._slopes else {}  # in the trait's units
+        self._formats = [(COLUMNS | own).get(name, ("", "g"))[1] for name in self.names]
         self._folded: list[pd.Series] = []
         self._sorted = self._shown = np.arange(len(self._table))
         self._kept = np.ones(len(self._table), dtype=bool)
@@ -82,8 +90,7 @@ class GeneModel(QAbstractTableModel):
             value = self._values[column][self._shown[index.row()]]
             if not self._numeric[column]:
                 return str(value)
-            known = COLUMNS.get(self.names[column])
-            return "" if np.isnan(value) else format(value, known[1] if known else "g")
+            return "" if np.isnan(value) else format(value, self._formats[column])
         if role == ALIGNMENT:
             return RIGHT if self._numeric[index.column()] else LEFT
         if role == FOREGROUND and not self.passing[self._shown[index.row()]]:
@@ -96,12 +103,12 @@ class GeneModel(QAbstractTableModel):
         if orientation == Qt.Orientation.Vertical:
             return None
         name = self.names[section]
-        title, _, meaning = COLUMNS.get(name, (name, "", ""))
+        meaning = COLUMNS.get(name, ("", "", ""))[2]
         if role == TOOLTIP and meaning:
             return tooltip(f"{meaning} In the files: {name}.")
         if role == ALIGNMENT:
             return RIGHT if self._numeric[section] else LEFT
-        return title if role == DISPLAY else None
+        return self._title(name) if role == DISPLAY else None
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
         """Ties keep the order of significance, and blanks come last."""
@@ -137,12 +144,19 @@ class GeneModel(QAbstractTableModel):
 
     def as_shown(self, positions: Sequence[int] | slice = slice(None)) -> pd.DataFrame:
         """The rows, columns and headings on view, with the numbers unrounded."""
-        titles = [COLUMNS.get(name, (name,))[0] for name in self.names]
+        titles = [self._title(name) for name in self.names]
         return self._frame.iloc[self._shown[positions]].set_axis(titles, axis=1)
 
     def rows(self, positions: Sequence[int] | slice = slice(None)) -> pd.DataFrame:
         """Shown rows as they are in the result files."""
         return self._table.iloc[self._shown[positions]]
+
+    @cached_property
+    def _names(self) -> Names:
+        return Names(self._results)
+
+    def _title(self, name: str) -> str:
+        return "Slope" if self._slopes and name == "logFC" else COLUMNS.get(name, (name,))[0]
 
     def _rearrange(self) -> None:
         self.beginResetModel()
@@ -160,7 +174,7 @@ class GeneModel(QAbstractTableModel):
             ]
         typed = search.strip().casefold()
         holding = np.any([text.str.contains(typed, regex=False) for text in self._folded], axis=0)
-        account = account_for(self._results, search, self._table.index[kept])
+        account = self._names.account(search, self._table.index[kept])
         # Part of a name, or words of a description, are no list to account for.
         is_list = len(split_names(search)) > 1 and not holding.any()
         if is_list or account.untested or account.hidden or not holding.any():
@@ -177,6 +191,11 @@ def _for_display(results: Results, question: str) -> pd.DataFrame:
     for key, name in (("profiles", "r2"), ("clusters", "cluster")):
         if key in results.tables and len(results.tables[key]):
             frame[name] = results.tables[key][name]
+    rhythms, asked = results.tables.get("rhythms"), results.questions[question]
+    if rhythms is not None and asked.kind == "time":
+        own = rhythms[rhythms["group"] == asked.group] if asked.group else rhythms
+        if own.index.is_unique:  # not so for the test of all groups together
+            frame[["amplitude", "peak"]] = own[["amplitude", "peak"]]
     if len(fragile := fragile_rows(results, question)):
         frame["rests_on"] = fragile.reindex(frame.index, fill_value="")
     known = [name for name in COLUMNS if name in frame]

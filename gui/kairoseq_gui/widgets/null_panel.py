@@ -85,7 +85,7 @@ class NullPanel(QFrame):
         asked = label(question, "muted", wrap=True)
         asked.setAlignment(Align.AlignTop)
         asked.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 2)
-        counted = row(self.count, (Line("significant genes", "muted"), 1))
+        counted = row(self.count, (Line("significant", "muted"), 1))
         parts = (Line(title, "heading"), asked, counted, (self._trace, 1), (self._histogram, 3))
         card(*parts, into=self)
 
