@@ -1,11 +1,14 @@
 """Can I trust it?"""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import statsmodels.api as sm
 
 import kairoseq
 from kairoseq.planning import simulate_study
+from kairoseq.report.sensitivity import detectable_change, power_command
 from kairoseq.report.verdict import verdict
 from kairoseq.settings.planning import SimulationSettings
 from kairoseq.steps.one_subject import Influence
@@ -60,7 +63,7 @@ def test_without_a_report_nothing_is_refitted_or_claimed(study, spoilt):
 def test_finding_nothing_comes_with_the_reason(analyse):
     sentences = verdict(analyse(changed=0, options={"fdr": 0.001}))
     assert sentences[0].startswith("Nothing was found") and len(sentences) == 4
-    assert "by chance alone" in sentences[2] and "-fold to be found" in sentences[3]
+    assert "chance alone" in sentences[2] and "-fold to be found" in sentences[3]
 
 
 @pytest.mark.parametrize("correlation", [0, 0.6])
@@ -93,3 +96,19 @@ def test_a_gene_that_one_subject_carries_is_marked(study):
     counts.iloc[row, counts.columns.get_indexer(one["sample"].iloc[1:])] = 30_000
     marked = run(study, counts, fdr=0.5).diagnostics["one_subject"]
     assert set(marked.loc[[row], "rests_on"]) == {one["subject"].iloc[0]}
+
+
+def test_one_marginal_gene_among_many_lists_is_not_vouched_for(analyse):
+    result = analyse(changed=0, options={"fdr": 0.001})
+    time = result.tests["time"].copy()
+    time.loc[time.index[0], "adj.P.Val"] = 0.0009
+    assert verdict(replace(result, tests=result.tests | {"time": time}))[0].startswith("Little was")
+
+
+def test_the_power_command_agrees_with_the_page(analyse):
+    result = analyse(genes=2000, changed=0, subjects=4, missed=0, dropout=0, covariates=0)
+    change = detectable_change(result, "time").log2_change
+    flags = (flag[2:].split("=") for flag in power_command(result, change).split()[3:])
+    options = {name.replace("-", "_"): value for name, value in flags}
+    table = kairoseq.power(result, subjects="4", simulations=3, threads=1, **options)
+    assert 0.5 < table.set_index("test").at["time", "power"] < 0.95

@@ -24,6 +24,7 @@ from kairoseq.report.document import (
 )
 from kairoseq.report.glossary import glossary
 from kairoseq.report.lookup import (
+    are_reads,
     count_significant,
     down_weighted,
     fragile_rows,
@@ -43,8 +44,10 @@ from kairoseq.report.references import cited_in
 from kairoseq.report.schedule import has_shared_visits
 from kairoseq.report.sensitivity import (
     CHANGED_SHARE,
+    COMPARISONS,
     POWER,
     detectable_change,
+    p_value_pattern,
     power_command,
     size_in_words,
 )
@@ -53,18 +56,12 @@ from kairoseq.report.verdict import verdict
 from kairoseq.report.wording import decimal, percent, probability
 from kairoseq.results import Results
 from kairoseq.settings import ProfileSettings
-from kairoseq.stats.fdr import probable_changes
 from kairoseq.steps.sample_checks import flagged_samples
 from kairoseq.words import counted, in_words
 
 PLOTTED_QUESTIONS, PLOTTED_GENES, HEATMAP_GENES, LISTED_GENES = 3, 6, 30, 10
 MOST_PRINTED_QUESTIONS = 24
 _NONE = pd.DataFrame()
-_COMPARISONS = {
-    "groups_at_visit": "difference between groups at one visit",
-    "change_from_baseline": "change from baseline in one group",
-    "difference_of_changes": "difference between the groups' changes",
-}
 
 
 def compose(results: Results) -> Document:
@@ -72,7 +69,7 @@ def compose(results: Results) -> Document:
     on_sets = {name: available.pop(name) for name in list(available) if name.startswith("set_")}
     quality = assess_samples(results)
     profiles = isinstance(results.settings, ProfileSettings)
-    measured = "expression" if noun(results) == "gene" else "abundance"
+    measured = "expression" if are_reads(results) else "abundance"
     title = f"{measured.capitalize()} profiles" if profiles else f"Differential {measured}"
     return Document(
         title + " over time" * (len(results.design.visits) > 1),
@@ -156,6 +153,8 @@ def _patterns(results: Results, available: dict[str, Chart]) -> Iterator[Block]:
     if totals[mapped] < PLOTTED_GENES:  # so few genes show better in their own plots
         mapped = max(totals, key=totals.__getitem__)
     pictures = list(_pictures(results, available, "found"))
+    if len(results.curves.grid) <= 2:  # the clusters of two means are "up" and "down"
+        pictures = [picture for picture in pictures if picture.name != "clusters"]
     if totals[mapped] > 1:
         chart = available["heatmap"]
         top = partial(chart.describe, question=mapped, top=min(totals[mapped], HEATMAP_GENES))
@@ -191,19 +190,19 @@ def _selection(results: Results, settings: ProfileSettings) -> Iterator[Block]:
 
 
 def _what_could_be_seen(results: Results, empty: list[str]) -> Iterator[str]:
-    word = noun(results)
+    word, assumed = noun(results), False
     for name in empty:
-        if probable := probable_changes(table_of(results, name)["P.Value"].to_numpy()):
-            yield (
-                f"“{results.questions[name].text}” About {probable:,} {word}s probably do, judging "
-                "by the excess of small p-values, but none clearly enough to be named."
+        reason = f"{results.questions[name].text} {p_value_pattern(results, name)}"
+        if limit := detectable_change(results, name):
+            reason += (
+                f" A {COMPARISONS[limit.comparison]} had to be {size_in_words(results, limit)}."
             )
-    limits = [limit for name in empty if (limit := detectable_change(results, name))]
-    for comparison, change in limits:
+            assumed = True
+        yield reason
+    if assumed:
         yield (
-            f"A {_COMPARISONS[comparison]} had to be {size_in_words(results, change)} to be found "
-            f"{POWER:.0%} of the time, in a typical {word}, if {CHANGED_SHARE:.0%} of {word}s "
-            "had one."
+            f"That is the size that would be found {POWER:.0%} of the time in a typical {word}, if "
+            f"{CHANGED_SHARE:.0%} of {word}s had it."
         )
     if "profile" in empty:
         margin = float(np.nanmedian(results.curves.margin))
@@ -215,14 +214,16 @@ def _what_could_be_seen(results: Results, empty: list[str]) -> Iterator[str]:
 
 
 def _power_advice(results: Results, empty: list[str]) -> Iterator[Block]:
-    limits = [limit.log2_change for name in empty if (limit := detectable_change(results, name))]
-    if limits and results.design.repeated and on_log_scale(results):
-        smaller = min(max(limits) / 2, 10)
+    limits = [limit for name in empty if (limit := detectable_change(results, name))]
+    limits = [limit for limit in limits if not limit.comparison.startswith("slope")]
+    if limits and results.design.repeated and are_reads(results):
+        largest = max(limits, key=lambda limit: limit.log2_change)
+        smaller = largest._replace(log2_change=min(largest.log2_change / 2, 10))
         yield Text(
             f"To see how many subjects a change of {size_in_words(results, smaller)} would need, "
             "given this study's noise, run this in the result folder:"
         )
-        yield Code(power_command(results, smaller))
+        yield Code(power_command(results, smaller.log2_change))
 
 
 def _trust(results: Results, quality: SampleQuality) -> Iterator[Block]:

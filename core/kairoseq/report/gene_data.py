@@ -41,6 +41,8 @@ _COLUMNS = {
     "adj.P.Val.parts": "probability",
     "adj.P.Val.mixed": "probability",
     "enrichment": "decimal",
+    "amplitude": "decimal",
+    "peak": "decimal",
     "r2": "decimal",
     "cluster": "whole",
     "rests_on": "text",
@@ -139,7 +141,6 @@ def _layout(results: Results) -> tuple[dict[str, Any], Ints]:
     layout = {
         "noun": noun(results),
         "idName": "gene_id",
-        "logScale": on_log_scale(results),
         "main": main_question(results),
         "caption": gene_caption(results),
         "template": pack_plot(gene_plot(timeline, [panel])),
@@ -194,14 +195,22 @@ def _question(results: Results, name: str, rows: pd.Index) -> dict[str, Any]:
     own = {column: table[column] for column in _COLUMNS if column in table}
     if len(fragile := fragile_rows(results, name)):
         own["rests_on"] = fragile
+    asked, rhythms = results.questions[name], results.tables.get("rhythms")
+    if rhythms is not None and asked.kind == "time":
+        rhythms = rhythms[rhythms["group"] == asked.group] if asked.group else rhythms
+        if rhythms.index.is_unique:  # one group's
+            own |= {column: rhythms[column] for column in ("amplitude", "peak")}
+    on_trait = asked.kind.startswith(("trait", "slope"))
     for column in _OF_THE_GENE:
         own.pop(column, None)
     # Rounded p-values tie, and the top of a list must stand as in the table.
     leading = rows.get_indexer(table.index[:EXACTLY_RANKED])
     return {
         "name": name,
-        "text": results.questions[name].text,
-        "direction": results.questions[name].direction,
+        "text": asked.text,
+        "direction": asked.direction,
+        "hint": " The command kairoseq plot --figure=trait draws it against the trait." * on_trait,
+        "isFoldChange": on_log_scale(results) and not on_trait,
         "joint": name in results.tests,
         "significant": int(
             (table.filter(_DECIDING) <= results.settings.fdr).to_numpy().any(1).sum()

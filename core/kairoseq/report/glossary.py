@@ -1,6 +1,6 @@
 """What the columns of the result tables mean."""
 
-from kairoseq.report.lookup import in_own_words, on_log_scale
+from kairoseq.report.lookup import are_reads, in_own_words
 from kairoseq.results import Results
 
 _COLUMNS = {
@@ -24,6 +24,9 @@ _COLUMNS = {
     "enrichment": "For a gene set, how much more its genes change than others, as a z-score.",
     "similar_to": "The better gene set that this one largely repeats.",
     "leading_genes": "The genes that drive a set's change most.",
+    "mesor": "The level about which a rhythm swings.",
+    "amplitude": "Half the swing from trough to peak. .L and .R end its 95% interval.",
+    "peak": "The time at which the rhythm is highest. .L and .R end its 95% interval.",
     "status": "ok, or why the gene was not tested.",
     "rho": "The gene's correlation between two samples of one subject whose time positions are 1 "
     "apart.",
@@ -39,14 +42,14 @@ _COLUMNS = {
     "model_p": "The p-value of the selected model against a constant.",
 }
 _IN_GIVEN_UNITS = {
-    "logFC": "The difference, in the units of the input. In a joint test it is the largest of the "
-    "differences tested, with its sign.",
-    "AveExpr": "The mean over all samples, in the units of the input.",
+    "logFC": "The difference, on the scale of normalised.tsv. In a joint test it is the "
+    "largest of the differences tested, with its sign.",
+    "AveExpr": "The mean over all samples, on the scale of normalised.tsv.",
 }
 
 
 def meanings(results: Results) -> dict[str, str]:
-    known = _COLUMNS if on_log_scale(results) else _COLUMNS | _IN_GIVEN_UNITS
+    known = _COLUMNS if are_reads(results) else _COLUMNS | _IN_GIVEN_UNITS
     if results.units.feature == "gene":
         return known
     return {column: in_own_words(meaning, results) for column, meaning in known.items()}

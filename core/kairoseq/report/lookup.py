@@ -9,7 +9,7 @@ import pandas as pd
 
 from kairoseq.arrays import Mask
 from kairoseq.errors import InputError, suggestion
-from kairoseq.results import Question, Results
+from kairoseq.results import Question, Results, Units
 
 _SYMBOL_COLUMNS = ("symbol", "gene_symbol", "gene_name", "external_gene_name", "name")
 # Only these accessions have versions: SPAC1002.18 and AC012345.1 differ from their neighbours in
@@ -155,6 +155,11 @@ def in_own_words(text: str, results: Results) -> str:
     return re.sub(r"\b[gG]ene(?=s?\b)", lambda match: spellings[match[0]], text)
 
 
+def are_reads(results: Results) -> bool:
+    """Whether the rows are genes' read counts, and not proteins or shares of cells."""
+    return results.units == Units()
+
+
 def value_label(results: Results) -> str:
     return results.units.values
 
@@ -182,8 +187,10 @@ def change_label(results: Results, question: str) -> str:
     change = "log2 fold change" if log_scale else "difference"
     if asked.kind.startswith(("trait", "slope")):
         change = f"slope ({'log2 ' * log_scale}per unit of {results.design.trait})"
+    elif "swing" in asked.direction:
+        change = f"{'log2 ' * log_scale}swing, signed by peak time"
     of_several = question in results.tests and "largest" in asked.direction
-    return f"Largest {change}" if of_several else change
+    return f"Largest {change}" if of_several else change.replace("slope", "Slope", 1)
 
 
 def sheet_columns(results: Results) -> pd.DataFrame:

@@ -37,14 +37,14 @@ def codes(values: ArrayLike, digits: int = 4) -> Packed:
 
 
 def decimals(values: Floats, towards_zero: bool = False) -> Packed:
-    """To three decimals, or fewer for large values.
+    """To three decimals or more, unless some values are above 130.
 
     Cut `towards_zero`, a value passes a cut-off of as many decimals just when the exact one does,
     and keeps its sign.
     """
     zero = 64**3 // 2
-    reach = max(float(np.abs(values[np.isfinite(values)]).max(initial=0)), 1)
-    step = 10.0 ** max(-3, ceil(log10(reach / (zero - 2))))
+    reach = max(float(np.abs(values[np.isfinite(values)]).max(initial=0)), 1e-12)
+    step = 10.0 ** ceil(log10(reach / (zero - 2)))
     steps = np.abs(values) / step
     steps = np.maximum(np.floor(steps), 1) if towards_zero else np.round(steps)
     return codes(np.sign(values) * steps + zero, 3) | {"step": step, "zero": zero}

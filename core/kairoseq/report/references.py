@@ -17,8 +17,12 @@ REFERENCES = {
     "Conesa et al. 2006": "Conesa A, Nueda MJ, Ferrer A, Talón M (2006). maSigPro: a method to "
     "identify significantly differential expression profiles in time-course microarray "
     "experiments. Bioinformatics 22, 1096–1102.",
+    "Kenward and Roger 1997": "Kenward MG, Roger JH (1997). Small sample inference for fixed "
+    "effects from restricted maximum likelihood. Biometrics 53, 983–997.",
     "Law et al. 2014": "Law CW, Chen Y, Shi W, Smyth GK (2014). voom: precision weights unlock "
     "linear model analysis tools for RNA-seq read counts. Genome Biology 15, R29.",
+    "Liang and Zeger 2000": "Liang KY, Zeger SL (2000). Longitudinal data analysis of continuous "
+    "and discrete responses for pre-post designs. Sankhyā Series B 62, 134–148.",
     "Liu and Xie 2020": "Liu Y, Xie J (2020). Cauchy combination test: a powerful test with "
     "analytic p-value calculation under arbitrary dependency structures. Journal of the American "
     "Statistical Association 115, 393–402.",
@@ -50,4 +54,5 @@ REFERENCES = {
 
 
 def cited_in(text: str) -> list[str]:
+    text = text.replace("(", "")  # Smyth (2004) or (Smyth 2004)
     return [reference for citation, reference in REFERENCES.items() if citation in text]

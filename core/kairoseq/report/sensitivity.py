@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kairoseq.report.lookup import on_log_scale
+from kairoseq.report.lookup import are_reads, noun, table_of
 from kairoseq.results import Results
+from kairoseq.stats.fdr import probable_changes
 
 POWER = 0.8
 CHANGED_SHARE = 0.01
@@ -14,6 +15,15 @@ _PARTS = {
     "group": "groups_at_visit",
     "time": "change_from_baseline",
     "interaction": "difference_of_changes",
+    "trait": "slope",
+    "trait_by_time": "slope_of_change",
+}
+COMPARISONS = {
+    "groups_at_visit": "difference between groups at one visit",
+    "change_from_baseline": "change from baseline in one group",
+    "difference_of_changes": "difference between the groups' changes",
+    "slope": "slope",
+    "slope_of_change": "slope of the change from baseline",
 }
 
 
@@ -30,9 +40,10 @@ def detectable_change(results: Results, question: str) -> Detectable | None:
     from scipy.special import stdtr, stdtrit
 
     kind = _PARTS.get(results.questions[question].kind, "")
-    tables = [
-        table for name, table in results.contrasts.items() if results.questions[name].kind == kind
-    ]
+    parts = [results.questions[name] for name in results.contrasts]
+    parts = [each for each in parts if each.kind == kind]
+    parts = [each for each in parts if each.group] or parts  # averages over groups are surer
+    tables = [results.contrasts[each.name] for each in parts]
     if not tables:
         return None
     error = np.median([table["SE"].median() for table in tables])
@@ -48,10 +59,31 @@ def detectable_change(results: Results, question: str) -> Detectable | None:
     return Detectable(kind, float(change)) if np.isfinite(change) else None
 
 
-def size_in_words(results: Results, change: float) -> str:
-    if not on_log_scale(results):
+def size_in_words(results: Results, limit: Detectable) -> str:
+    change = limit.log2_change
+    if limit.comparison.startswith("slope"):
+        return (
+            f"about {change:.2g} {'log2 ' * are_reads(results)}per unit of {results.design.trait}"
+        )
+    if not are_reads(results):
         return f"about {change:.2g}"
     return f"about {2**change:.2g}-fold" if change < 6 else "more than 60-fold"
+
+
+def p_value_pattern(results: Results, question: str) -> str:
+    """What the p-values of a question without findings suggest."""
+    p = table_of(results, question)["P.Value"].dropna().to_numpy()
+    if probable := probable_changes(p):
+        return (
+            f"Small p-values are common enough that about {probable:,} {noun(results)}s probably "
+            "do differ, none clearly enough to be named."
+        )
+    if len(p) > 500 and (p > 0.75).mean() > 1.5 * (p < 0.25).mean():
+        return (
+            "The p-values lean towards 1, as they can when the model lacks something that varies "
+            "between samples, such as a batch."
+        )
+    return "The p-values are no smaller than chance alone can make them."
 
 
 def power_command(results: Results, change: float) -> str:

@@ -10,7 +10,7 @@ import pandas as pd
 from kairoseq.report.lookup import main_question, noun, table_of
 from kairoseq.report.quality import SampleQuality, assess_samples
 from kairoseq.report.schedule import has_shared_visits
-from kairoseq.report.sensitivity import detectable_change, size_in_words
+from kairoseq.report.sensitivity import detectable_change, p_value_pattern, size_in_words
 from kairoseq.results import Results
 from kairoseq.stats.fdr import probable_changes
 from kairoseq.steps.sample_checks import flagged_samples
@@ -27,15 +27,23 @@ _ALIKE = 3  # so many of the worst samples in one place are no accident
 
 def verdict(results: Results) -> list[str]:
     """The answer, the samples, how firm the lists are, and why a question found nothing."""
-    quality, totals = assess_samples(results), _totals(results)
+    quality = assess_samples(results)
     sentences = [_answer(results, quality), _samples(results, quality)]
-    if any(totals.values()):
+    if not _within_chance(results):
         return list(filter(None, [*sentences, _refit(results, quality), _one_subject(results)]))
     return list(filter(None, [*sentences, *_why_nothing(results, quality)]))[:4]
 
 
 def _totals(results: Results) -> dict[str, int]:
     return {n: len(results.significant_rows(n)) for n in results.tests | results.contrasts}
+
+
+def _within_chance(results: Results) -> bool:
+    """Each list holds its error rate, so among many empty ones a short one may turn up."""
+    tables = (results.tests | results.contrasts).values()
+    least = min(np.fmin.reduce(table["adj.P.Val"].to_numpy(), initial=1) for table in tables)
+    few = sum(_totals(results).values()) < SHORTEST_JUDGED
+    return few and least * len(tables) > results.settings.fdr
 
 
 def _judged_lists(results: Results) -> pd.DataFrame:
@@ -61,6 +69,11 @@ def _answer(results: Results, quality: SampleQuality) -> str:
         return "Not yet: check first whether samples were mixed up."
     if not any(_totals(results).values()):
         return "Nothing was found, which does not show that nothing changes."
+    if _within_chance(results):
+        return (
+            f"Little was found: no more than chance can give when {len(_totals(results))} "
+            "questions are asked."
+        )
     if kept < OVERTURNED:
         return "Not yet: most findings depend on samples that look wrong."
     if (lists["kept"] < SHAKEN).any():
@@ -174,32 +187,25 @@ def _one_subject(results: Results) -> str:
     )
 
 
+def _unpromising(results: Results, question: str) -> bool:
+    return not probable_changes(table_of(results, question)["P.Value"].to_numpy())
+
+
 def _why_nothing(results: Results, quality: SampleQuality) -> list[str]:
     word, unit, reasons = noun(results), _unit(results), []
     refit = results.diagnostics.get("without_flagged")
     if refit is not None and (gained := refit["without_flagged"].max()):
         them = _one_or_more(quality.flagged, "it", "them")
         reasons.append(f"Without {them}, one list has {counted(gained, word)}.")
-    question = main_question(results)
-    p_values = {name: table_of(results, name)["P.Value"].dropna() for name in results.tests}
-    if probable := max((probable_changes(p.to_numpy()) for p in p_values.values()), default=0):
-        reasons.append(
-            f"Small p-values are common enough that about {probable:,} {word}s probably do change, "
-            "each too little to be named."
-        )
-    elif any(
-        len(p) > 500 and (p > 0.75).mean() > 1.5 * (p < 0.25).mean() for p in p_values.values()
-    ):
-        reasons.append(
-            "The p-values lean towards 1, as they do when the model lacks something that varies "
-            "between samples, such as a batch."
-        )
-    else:
-        reasons.append("The p-values look as they would by chance alone.")
+    question = min(
+        results.tests or [main_question(results)],
+        key=lambda n: (_unpromising(results, n), n != main_question(results)),
+    )
+    reasons.append(p_value_pattern(results, question))
     sizes = results.samples.groupby("group", observed=True)["subject"].nunique()
     study = f"With {counted(sizes.min(), unit)}{' in the smallest group' * (len(sizes) > 1)}"
     if limit := detectable_change(results, question):
-        size = size_in_words(results, limit.log2_change)
+        size = size_in_words(results, limit)
         reasons.append(f"{study} and this much noise, a change had to be {size} to be found.")
     elif sizes.min() <= FEW_SUBJECTS:
         reasons.append(f"{study}, only large changes can be found.")

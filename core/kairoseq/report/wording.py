@@ -8,7 +8,10 @@ def percent(share: float) -> str:
 
 
 def decimal(value: float) -> str:
-    return f"{value:.2f}".replace("-", "−") if isfinite(value) else "NA"
+    """A slope per unit of a trait can be tiny, and still matter."""
+    if not isfinite(value):
+        return "NA"
+    return format(value, ".2g" if 0 < abs(value) < 0.01 else ".2f").replace("-", "−")
 
 
 def probability(value: float) -> str:

@@ -3,7 +3,7 @@
 const PAGE_ROWS = 16, HEAT_MAP_ROWS = 40, MOST_HEAT_MAP_ROWS = 200, NAMED_GENES = 6, MOST_LABELS = 30, MOST_NAMED = 40;
 const collator = new Intl.Collator("en", { numeric: true });
 const FORMATS = {
-  decimal: (value) => (Number.isNaN(value) ? "" : value.toFixed(2).replace("-", "−")),
+  decimal: (value) => (Number.isNaN(value) ? "" : (value && Math.abs(value) < 0.01 ? String(Number(value.toPrecision(2))) : value.toFixed(2)).replace("-", "−")),
   probability: (p) => (Number.isNaN(p) ? "" : p >= 0.001 ? p.toPrecision(2) : p.toExponential(1)),
   whole: (value) => (Number.isNaN(value) ? "" : whole(value)),
   text: String,
@@ -168,7 +168,7 @@ class Explorer {
 
   showCount(passing) {
     const { state, source, question } = this, up = passing.filter((gene) => question.values.logFC[gene] > 0).length;
-    const fold = source.logScale ? ` (${Number((2 ** state.change).toPrecision(3))}-fold)` : "";
+    const fold = question.isFoldChange ? ` (${Number((2 ** state.change).toPrecision(3))}-fold)` : "";
     const cut = `${passing.length === 1 ? "has" : "have"} adj.P.Val${question.values["adj.P.Val.mixed"] ? " or adj.P.Val.mixed" : ""} ≤ ${state.fdr}${state.change ? ` and |logFC| ≥ ${state.change}${fold}` : ""}`;
     const some = source.tested > source.labels.length ? `of the ${whole(source.labels.length)} in this file ` : "";
     byId("count").replaceChildren(element("strong", "", counted(passing.length, source.noun)), ` ${some}${cut}. `,
@@ -261,7 +261,7 @@ class Explorer {
     byId("gene-pane").hidden = gene === undefined;
     byId("prism").disabled = !plotted;
     byId("members").hidden = !source.members?.[gene];
-    byId("gene-caption").textContent = plotted ? source.caption : "";
+    byId("gene-caption").textContent = plotted ? source.caption + this.question.hint : "";
     if (gene === undefined) {
       byId("gene-tests").replaceChildren();
       return this.genePlot.show(null);
