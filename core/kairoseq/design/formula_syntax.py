@@ -116,7 +116,8 @@ def _product(scanner: Scanner, columns: Sequence[str], depth: int) -> tuple[list
     """The variables and the product of the numbers in `2*pi*time/24)`."""
     variables, total, operator = [], 1.0, "*"
     while operator != ")":
-        inner, number = [], 1.0
+        inner: list[Variable] = []
+        number = 1.0
         if depth and scanner.take(r"\("):
             inner, number = _product(scanner, columns, depth - 1)
         elif typed := scanner.take(r"(?:pi|\d+\.?\d*|\.\d+)(?![\w.])"):

@@ -104,7 +104,7 @@ def term_effects(cells: Cells, factors: tuple[Factor, ...], timed: bool) -> tupl
 
 def _indicators(codes: Ints) -> Floats:
     combination = np.unique(codes, axis=0, return_inverse=True)[1].ravel() if codes.size else 0
-    return np.eye(np.max(combination) + 1)[np.broadcast_to(combination, len(codes))]
+    return np.eye(int(np.max(combination)) + 1)[np.broadcast_to(combination, len(codes))]
 
 
 def _differences(effects: Floats) -> Floats:

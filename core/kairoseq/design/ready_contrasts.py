@@ -133,7 +133,7 @@ def _changes(cells: Cells, consecutive: bool) -> Candidates:
 
 
 def _average_changes(cells: Cells, consecutive: bool) -> Candidates:
-    everywhere = cells.present.all(axis=0) & (len(cells.groups) > 1)
+    everywhere = (cells.present.sum(axis=0) == len(cells.groups)) & (len(cells.groups) > 1)
     for start, end in visit_steps(everywhere, consecutive):
         change = (cells.rows[:, end] - cells.rows[:, start]).mean(axis=0)
         yield _change(cells, start, end, int(everywhere.argmax()), None), change

@@ -115,7 +115,7 @@ def rhythm_tests(
         text = f"Does expression cycle with a period of {period:g}{where}?"
         swing = f"logFC is the {'largest ' * (len(own) > 1)}swing from trough to peak. {sign}"
         question = Question(name, "time", text, swing, label)
-        return test(question, np.vstack(own[:, 1:]), own[:, 1], own[:, 2])
+        return test(question, np.vstack([own[:, 1], own[:, 2]]), own[:, 1], own[:, 2])
 
     several = len(rhythms) > 1
     tests = [cycles("rhythm", ", in any group" * several, None, rhythms)]

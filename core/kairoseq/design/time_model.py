@@ -147,7 +147,7 @@ def _spline_obstacle(layout: Layout) -> str | None:
         return "the visits are labels without times. Give times as numbers, or as 2h, day 7."
     if len(layout.visits) < 3:
         return "it needs at least three different times. Use --time-model=factor."
-    if len(common_times(layout, layout.observed.any(axis=0))) < 2:
+    if len(common_times(layout, np.ones(len(layout.visits), dtype=bool))) < 2:
         return "the groups' times do not overlap. Use --time-model=factor."
     if (layout.membership[layout.visit > 0].sum(axis=1) > 1).any():
         return "groups share samples after the first time. Use --time-model=factor."
