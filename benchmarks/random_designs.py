@@ -29,7 +29,18 @@ ANALYSES = (
     ("profiles", "masigpro"),
 )
 SECONDS_BEFORE_A_HANG = 600
-FORMULAS = ("time", "group + time", "group * I(time)", "subject + group * time", "group * C(time)")
+FORMULAS = (
+    *("time", "group + time", "group * I(time)", "subject + group * time", "group * C(time)"),
+    *("time * age + group", "group * sex", "group * sin(2*pi*time/24)"),
+)
+QUESTIONS = (
+    {"group": ["group", "sex"]},
+    {"group": ["batch", "group"], "all_pairs": True},
+    {"trait": "age"},
+    {"trait": "weight"},
+    {"randomised": True},
+    {"period": 24, "time_model": "auto", "consecutive": False},
+)
 
 
 @dataclass(frozen=True)
@@ -74,6 +85,7 @@ def random_sheet(rng: np.random.Generator) -> pd.DataFrame:
         sample=[f"s-{row}" for row in sheet.index],
         time=sheet["time"].map(label.format),
         weight=rng.normal(70, 10, len(sheet)).round(1),
+        age=pd.factorize(sheet["subject"])[0] ** 2 % 17 + 20.5,
         batch=rng.choice(["a", "b"], len(sheet)),
         sex=np.where(pd.factorize(sheet["subject"])[0] % 2, "F", "M"),
     )
@@ -134,6 +146,7 @@ def random_case(seed: int) -> Case:
         options["formula"] = pick(rng, *[None] * 30, *FORMULAS)
         options["consecutive"] = pick(rng, False, True)
         options["min_lfc"] = pick(rng, 0, 0, 0, 1)
+        options |= pick(rng, *[{}] * len(QUESTIONS), *QUESTIONS)
     else:
         options["degree"] = pick(rng, None, None, None, 1, 2, 3)
         options["step"] = pick(rng, "backward", "forward", "two-ways-backward", "two-ways-forward")
@@ -143,6 +156,8 @@ def random_case(seed: int) -> Case:
         )
         if options["correlation"] == "car1":
             options["time_positions"] = pick(rng, "estimate", "estimate", "observed")
+    if "age" not in f"{options.get('trait')} {options.get('formula')}":
+        del sheet["age"]  # unnamed, it would rightly be taken for the subjects
     return Case(random_counts(rng, sheet), sheet, analysis, options)
 
 

@@ -129,6 +129,7 @@ def test_disjoint_labels_leave_only_the_test_of_time():
     design = design_of(sheet_of(rows))
     assert degrees_of_freedom(design) == {"time": 2}
     assert "no test of group and interaction" in notes(design)
+    assert len(design.tests[0].components) == 2, "no change is read from one group to the other"
 
 
 def test_interleaved_visits_are_compared_only_when_curves_are_asked_for():

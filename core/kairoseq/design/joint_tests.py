@@ -89,7 +89,7 @@ def term_effects(cells: Cells, factors: tuple[Factor, ...], timed: bool) -> tupl
     fit_others = np.linalg.pinv(others, rcond=TOLERANCE)
     # Where a difference of effects cannot be estimated, that of these numbers is not zero.
     arbitrary = np.random.default_rng(0).uniform(size=places)
-    if len(np.unique(place)) == len(place):  # the term's effects are the cells themselves
+    if len(axes) == len(sizes):  # the highest term, whose effects are the cells themselves
         spanning, effects = rows - others @ (fit_others @ rows), np.zeros((places, rows.shape[1]))
         effects[place], arbitrary[place] = rows / root, 0
     else:
