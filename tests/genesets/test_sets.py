@@ -177,3 +177,9 @@ def test_genes_that_only_follow_a_trait_are_not_clustered(study):
     assert result.sets.tests["titre"]["set"].iloc[0] == "null 39"
     assert len(result.significant("titre")) >= 50
     assert (result.tables["clusters"].index >= GENES - 50).sum() < 5
+
+
+def test_a_joint_test_has_the_interval_of_its_largest_difference(result):
+    columns = ["logFC", "CI.L", "CI.R"]
+    joint, contrast = result.sets.tests["interaction"], result.sets.contrasts[CHANGE]
+    assert joint.loc[0, columns].tolist() == pytest.approx(contrast.loc[0, columns].tolist())

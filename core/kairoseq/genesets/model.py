@@ -34,6 +34,9 @@ class Fitted:
     mean_squares: Floats  # strata × series
     hidden: Floats  # likewise: variance that the residuals are known not to show
 
+    def __getitem__(self, series: np.ndarray) -> "Fitted":
+        return Fitted(*(part[:, series] for part in vars(self).values()))
+
 
 @dataclass(frozen=True)
 class Tested:

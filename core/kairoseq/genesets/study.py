@@ -61,14 +61,16 @@ class SetStudy:
         model, fitted = self._model, self._scores.fitted
         tested = model.test(fitted, hypothesis.matrix, self._typical)
         parts = model.estimates(fitted, hypothesis.components)
-        change = parts[np.abs(parts).argmax(axis=0), np.arange(parts.shape[1])]
-        if not contrast:
-            return {"logFC": change, "F": tested.statistic, "P.Value": tested.p_value}
-        error = model.unscaled_errors(hypothesis.matrix) * np.sqrt(tested.variance)
-        margin = error * _critical(tested.df)
+        largest = np.abs(parts).argmax(axis=0)
+        change, (error, df) = parts[largest, np.arange(len(largest))], np.empty((2, len(largest)))
+        for number in np.unique(largest):
+            row, own = hypothesis.components[[number]], largest == number
+            alone = tested if contrast else model.test(fitted[own], row, self._typical)
+            error[own], df[own] = model.unscaled_errors(row) * np.sqrt(alone.variance), alone.df
+        margin = error * _critical(df)
         return {
             "logFC": change,
-            "t": change / error,
+            **({"t": change / error} if contrast else {"F": tested.statistic}),
             "P.Value": tested.p_value,
             "SE": error,
             "CI.L": change - margin,

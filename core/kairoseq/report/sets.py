@@ -15,6 +15,7 @@ from kairoseq.sets import SetResults
 
 # With so many changing genes nearly every set moves, and a p-value mostly measures its size.
 MANY_GENES = 1000
+_COLLECTION = re.compile(r"^(HALLMARK|GO(BP|CC|MF)?|REACTOME|KEGG|WP|BIOCARTA|PID)_(?=.)")
 
 
 def sets_of(results: Results) -> SetResults:
@@ -84,8 +85,8 @@ def member_rows(results: Results, rows: Iterable[int]) -> list[Ints]:
 
 
 def short_names(results: Results, rows: Iterable[int]) -> list[str]:
-    """For a plot: without the HALLMARK_ or GOBP_ that all of the sets start with."""
+    """For a plot: without the HALLMARK_ or GOBP_ that a collection's sets start with."""
     names = sets_of(results).members["set"]
-    first = re.match(r"[A-Z]{4,}_", names.min())
-    prefix = first[0] if first and names.max().startswith(first[0]) else ""
-    return [names[row].removeprefix(prefix) or names[row] for row in rows]
+    full = [names[row] for row in rows]
+    short = [_COLLECTION.sub("", name) for name in full]
+    return [own if short.count(own) == 1 else name for own, name in zip(short, full, strict=True)]

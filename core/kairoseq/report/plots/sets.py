@@ -62,7 +62,7 @@ def set_heatmap(results: Results, sets: Sequence[str | int] = ()) -> Plot:
 
 @figure(
     "Effects on gene sets",
-    "A set's effect is the weighted mean of its genes', with a 95% interval for a contrast. One "
+    "A set's effect is the weighted mean of its genes', with its 95% interval. One "
     "set stands for those that overlap it, whose number follows a plus sign. Where "
     f"{MANY_GENES:,} or more genes change, sets are ranked by how much more theirs do.",
     when=_has_sets,
@@ -74,11 +74,10 @@ def set_effects(results: Results, question: str | None = None) -> Plot:
         return nothing(f"No gene set is significant for '{question}'.")
     rows, places = table.index.tolist(), np.arange(len(table))
     colours, links = table["direction"].map(_COLOURS).tolist(), _links(results, rows, question)
-    low, high = (table.get(name, table["logFC"]).to_numpy() for name in ("CI.L", "CI.R"))
+    low, high = table["CI.L"].to_numpy(), table["CI.R"].to_numpy()
     intervals = [
         Line([left, right], [place, place], colour, width=1.2)
         for left, right, place, colour in zip(low, high, places, colours, strict=True)
-        if left < right
     ]
     tips = (table["set"] + "\nLed by " + table["leading_genes"]).tolist()
     dots = Points(table["logFC"], places, colours, size=6, opacity=1, tips=tips, links=links)
