@@ -136,3 +136,9 @@ def test_visits_keep_their_own_labels():
         "rises, then falls (peak at post)",
         "rises, then falls (peak at rec)",
     ]
+
+
+def test_a_small_cluster_of_peaks_is_not_called_a_rise():
+    grid = pd.DataFrame({"group": "", "time": [0.0, 1, 2]})
+    curves = [[0, 0, 1]] * 6 + [[1, 1, 0]] * 6 + [[0, 1, 0.4]]
+    assert "rises, then falls" in descriptions(curves, grid=grid)

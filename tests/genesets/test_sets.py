@@ -183,3 +183,14 @@ def test_a_joint_test_has_the_interval_of_its_largest_difference(result):
     columns = ["logFC", "CI.L", "CI.R"]
     joint, contrast = result.sets.tests["interaction"], result.sets.contrasts[CHANGE]
     assert joint.loc[0, columns].tolist() == pytest.approx(contrast.loc[0, columns].tolist())
+
+
+@pytest.mark.parametrize("command", [kairoseq.run, kairoseq.profiles])
+def test_symbols_reach_every_table(study, tmp_path, command):
+    counts, sheet, options = study
+    ids = pd.DataFrame({"id": "E" + counts.index, "symbol": counts.index})
+    ids.to_csv(tmp_path / "ids.csv", index=False)
+    result = command(counts.set_axis(ids["id"]), sheet, annotation=tmp_path / "ids.csv", **options)
+    tables = [each for each in (result.tests | result.tables).values() if "gene_id" in each]
+    assert len(tables) > 3 and all(each["gene_id"].equals("E" + each["symbol"]) for each in tables)
+    assert result.sets.members["genes"][0].startswith("G0, G1, ")

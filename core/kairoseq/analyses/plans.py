@@ -9,6 +9,7 @@ from kairoseq.steps.rhythms import rhythms
 from kairoseq.steps.sample_checks import sample_checks
 from kairoseq.steps.shrinkage import shrinkage
 from kairoseq.steps.step import Step
+from kairoseq.steps.symbols import symbols
 from kairoseq.steps.term_selection import term_selection
 from kairoseq.steps.trait import trait
 from kairoseq.steps.unanswered import unanswered
@@ -27,6 +28,7 @@ PLANS: dict[str, tuple[Step, ...]] = {
         one_subject,
         sample_checks,
         variance,
+        symbols,
     ),
     "profiles": (
         hypotheses,
@@ -37,5 +39,6 @@ PLANS: dict[str, tuple[Step, ...]] = {
         one_subject,
         sample_checks,
         variance,
+        symbols,
     ),
 }

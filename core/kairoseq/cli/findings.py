@@ -79,7 +79,14 @@ def _of_one(result: Result) -> list[str]:
             (str(r["cluster"]), f"{r['size']:,}", r["description"]) for _, r in clusters.iterrows()
         ]
         blocks.append(aligned([("cluster", things, ""), *rows], "<><"))
-    return blocks
+    return [*blocks, _of_sets(result)] if result.sets else blocks
+
+
+def _of_sets(result: Result) -> str:
+    """Overlapping sets count as one."""
+    found = {name: result.set_findings(name)["set"] for name in result.tests or result.contrasts}
+    rows = [(name, f"{len(sets):,}", ", ".join(sets.head(2))) for name, sets in found.items()]
+    return aligned([("test", "gene sets", ""), *rows[:_MOST_CONTRASTS]], "<><")
 
 
 def aligned(rows: Sequence[Sequence[str]], alignments: str) -> str:

@@ -12,7 +12,7 @@ SUBSAMPLE = 600
 MOST_CLUSTERS = 12
 GENES_PER_CLUSTER = 4  # on average, at least, when the number is chosen from the data
 # Shares of the standardised profiles' variance that the cluster centres must account for.
-TIGHT, ONE_SHAPE = 0.8, 0.95
+TIGHT, TIGHT_IN_A_PLANE, ONE_SHAPE = 0.8, 0.92, 0.95
 _MOST_ROUNDS = 20
 _FLAT = 1e-9
 
@@ -73,6 +73,8 @@ def _best_count(points: Floats, candidates: list[Floats]) -> int:
 
     Separation alone nearly always answers "two: up and down", whatever shapes those hide.
     """
+    # Three visits leave shapes two dimensions, in which up and down alone pass for tight.
+    tight = TIGHT_IN_A_PLANE if np.sum(np.mean(points**2, axis=0) > 0.01) <= 2 else TIGHT
     silhouettes = {}
     for count, centres in enumerate(candidates, start=1):
         distances = np.sort(np.linalg.norm(points[:, None] - centres, axis=2), axis=1)
@@ -80,7 +82,7 @@ def _best_count(points: Floats, candidates: list[Floats]) -> int:
         if len(centres) == 1:
             if explained >= ONE_SHAPE:
                 return 1
-        elif explained >= TIGHT:
+        elif explained >= tight:
             silhouettes[count] = np.mean(1 - distances[:, 0] / (distances[:, 1] + _FLAT))
     return max(silhouettes, key=silhouettes.__getitem__, default=len(candidates))
 
