@@ -124,6 +124,11 @@ def test_a_cage_without_effect_or_a_sex_raises_no_question(seed):
     assert layout_for(sheet, counts_for(sheet, seed, sex=0.4)).cage is None
 
 
+def test_few_cages_must_disprove_their_effect():
+    sheet = caged(4).drop(columns="box").rename(columns={"true_cage": "litter"})
+    assert "--nested-in=litter" in str(asked(sheet, counts_for(sheet, litter=0.1)))
+
+
 def test_a_site_may_hold_every_group():
     sheet = caged(8, restarts=True).drop(columns="true_cage")
     assert len(layout_for(sheet, counts_for(sheet, box=0.3), nested_in="box").cage_labels) == 4

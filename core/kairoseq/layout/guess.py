@@ -23,6 +23,7 @@ _GROUP = (
 )
 _TECHNICAL = "rep|replicate|batch|lane|flowcell|plate|run|well|index|barcode|file|path"
 _LABEL = "batch|lane|plate|run|flowcell|site|center|centre|cage|litter|block|pool|chip|id"
+_CAGE = "cage|litter|tank|pen|pot|plot|dam|family|household|hive|nest"
 _TRAIT = "age|sex|gender|weight|bmi|rin"
 
 
@@ -77,6 +78,10 @@ def _subject_like_column(sheet: pd.DataFrame, time: str | None, group: str | Non
 def is_named_as_subject(header: str) -> bool:
     """`Mouse ID`, but not `mouse line` or `age of donor`."""
     return _is_only(header, "|".join(_SUBJECT))
+
+
+def is_named_as_cage(header: str) -> bool:
+    return _is_only(header, _CAGE)
 
 
 def is_named_as_time(header: str) -> bool:

@@ -9,7 +9,7 @@ from kairoseq.arrays import Ints
 from kairoseq.dataset import folded
 from kairoseq.errors import Choice
 from kairoseq.layout.evidence import Evidence
-from kairoseq.layout.guess import is_named_as_subject, is_named_as_technical
+from kairoseq.layout.guess import is_named_as_cage, is_named_as_subject, is_named_as_technical
 from kairoseq.layout.questions import as_is, named_in, option, question
 from kairoseq.layout.resemblance import NEGLIGIBLE, Resemblance, codes
 
@@ -120,11 +120,17 @@ def _check_cage(
                 continue
         # A column such as `treated_female` only spells out another, which is judged by itself.
         others = (codes(cells) for _, cells in evidence.dataset.samples.items())
-        if excess.clear and not any(_spells_out(label, other, level) for other in others):
+        # A few cages can hardly prove their effect, so one that is named so must disprove it.
+        nested = parts.max() == label.max()
+        in_doubt = nested and is_named_as_cage(name) and excess.high > NEGLIGIBLE
+        if (excess.clear or in_doubt) and not any(
+            _spells_out(label, other, level) for other in others
+        ):
             members = "Subjects" if evidence.dataset.columns.subject else "Samples"
             raise question(
-                f"{members} with the same '{name}' and the same '{column.name}' resemble each "
-                "other, as those that share a cage, a litter or a tank do. Taking them as "
+                f"{members} with the same '{name}' and the same '{column.name}' "
+                f"{'resemble' if excess.clear else 'may well resemble'} each other, as those that "
+                "share a cage, a litter or a tank do. Taking them as "
                 f"independent would find false differences between the groups, so add "
                 f"{option('nested-in', name)}. Only if '{name}' is something else, such as a "
                 f"subtype or an outcome, add {option('as-is', name)}.",
