@@ -192,4 +192,4 @@ class Genes:
             present = np.sign(weights)
             scale[part, 0] = np.sum(present / (weights + 1 - present), axis=1) / present.sum(axis=1)
         average = self.unblock(scale)[:, 0]
-        return {name: variances * average for name, variances in parts.items()}
+        return {name: np.maximum(variances, 0) * average for name, variances in parts.items()}
