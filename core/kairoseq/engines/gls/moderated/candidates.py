@@ -14,6 +14,8 @@ _LASTING_SHARES = np.array([0, 0.2, 0.4, 0.6, 0.75, 0.87, 0.95, 0.985])
 _COARSE_SHARES = np.array([0, 0.35, 0.7, 0.9])
 _END_TO_END_CORRELATIONS = (0.001, 0.03, 0.2, 0.5)
 _SHAPED_SHARES = (0.5, 0.85)
+# Two extractions of one sample may differ far less than two visits do.
+_SHARES_OF_REPEATS = (0.95, 0.985, 0.997)
 # Samples very close in time still differ by their own noise.
 _NOISE_WHEN_IRREGULAR = 0.15
 CAGE_VARIANCES = np.array([0, 0.06, 0.17, 0.42, 1, 2.5, 6.5, 18])
@@ -61,17 +63,19 @@ def candidate_pool(schedule: Schedule, positions: list[Floats], variances: Float
         return Pool((make.level(), make.noise()), np.array([[0.0, 1.0]]), cage_variances)
 
     passing = []  # each with its shares against the noise
+    repeats = schedule.tied or (len(layout.series_labels) > 1 and not layout.groups_within)
+    close = list(_SHARES_OF_REPEATS) * repeats
     if len(layout.visits) > 2:
         share = 1.0 if schedule.common else 1 - _NOISE_WHEN_IRREGULAR
         for own in positions:
             span = schedule.distance_range(schedule.distances(own))[1]
             for correlation in _END_TO_END_CORRELATIONS:
                 serial = Components(schedule, own).serial(-np.log(correlation) / span)
-                passing.append((serial, [share]))
+                passing.append((serial, [share, *close[:2] * schedule.tied]))
     each = np.arange(schedule.occasions)
     for shape in _shapes(schedule, make):
         sd = np.full(len(each), shape.between(each, each).mean() ** -0.5)
-        passing.append((shape.scaled(sd), list(_SHAPED_SHARES)))
+        passing.append((shape.scaled(sd), [*_SHAPED_SHARES, *close * (shape.name == "visit")]))
 
     level, noise, *units = np.eye(2 + len(passing))
     rests = [
