@@ -30,6 +30,8 @@ TITLES = {
     "min_count": "Least count",
     "min_samples": "In how many samples",
     "min_total_count": "Least total count",
+    "cage_share": "Share of variance in cages",
+    "cage_size": "Subjects in a cage",
     "changed": "Share of genes changed",
     "contrast": "Add a comparison",
     "covariate": "Adjust for",

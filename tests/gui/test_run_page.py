@@ -74,3 +74,6 @@ def test_profiles_equal_those_of_the_api(study, small_study, small_options):
     result = study.run()
     expected = kairoseq.profiles(small_study.counts, small_study.samples, **small_options)
     pd.testing.assert_frame_equal(result.tables["profiles"], expected.tables["profiles"])
+    genes = study.window.results.genes.list
+    genes.subset.choose("selected")
+    assert genes.model.rowCount() == expected.tables["profiles"]["selected"].sum() > 0

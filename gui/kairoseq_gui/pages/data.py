@@ -3,14 +3,13 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QMimeData, Qt, Signal
-from PySide6.QtGui import QDragEnterEvent, QDragLeaveEvent, QDropEvent
-from PySide6.QtWidgets import QFrame, QPushButton, QStackedWidget, QWidget
+from PySide6.QtCore import Qt
 
 from kairoseq.errors import listing
 from kairoseq.settings import RunSettings
+from kairoseq.storage.manifest import MANIFEST
 from kairoseq.words import counted
-from kairoseq_gui import dialogs, theme
+from kairoseq_gui import dialogs
 from kairoseq_gui.documents import Documents
 from kairoseq_gui.pages.names_dialog import NamesDialog
 from kairoseq_gui.pages.page import Page
@@ -18,95 +17,24 @@ from kairoseq_gui.sample_names import parts_of, row_for, sheet_of
 from kairoseq_gui.session import Session
 from kairoseq_gui.state import COUNTS_OPTIONS, SHEET_OPTIONS, Table
 from kairoseq_gui.widgets.basics import (
-    Fold,
     Line,
     button,
-    card,
     column,
-    label,
     menu_button,
     panel,
     row,
-    scrolling,
-    styled,
     tooltip,
     without_mnemonic,
 )
-from kairoseq_gui.widgets.notices import Answers, Notices
+from kairoseq_gui.widgets.input_card import InputCard, drop_zone
+from kairoseq_gui.widgets.notices import Answers
 from kairoseq_gui.widgets.settings_form import SettingsForm
 from kairoseq_gui.widgets.sheet_editor import SheetEditor
 from kairoseq_gui.widgets.tables import TableView, TextModel
 
 
-def dropped_paths(data: QMimeData) -> list[Path]:
-    return [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]
-
-
 def is_document(path: Path) -> bool:
-    return path.suffix == ".toml" or (path / "run.json").is_file()
-
-
-class InputCard(QFrame):
-    """An invitation to drop files, which gives way to their preview."""
-
-    dropped = Signal(list)
-
-    def __init__(
-        self,
-        title: str,
-        invitation: QWidget,
-        preview: QWidget,
-        change: QPushButton,
-        form: SettingsForm,
-    ) -> None:
-        super().__init__()
-        self.setAcceptDrops(True)
-        self.source, self.notices, self.form = Line(kind="muted"), Notices(170), form
-        self._change = change
-        self._body = QStackedWidget()
-        self._body.addWidget(scrolling(column(invitation)))
-        self._body.addWidget(preview)
-        self.options = Fold("Reading options", form)
-        heading = row(label(title, "heading"), (self.source, 1), change, spacing=10)
-        # Notices come and go beneath the table, where they move none of its cells.
-        card(heading, (self._body, 1), self.notices, self.options, into=self)
-
-    def display(self, source: str, previewing: bool) -> None:
-        self.source.setText(source)
-        self._change.setVisible(previewing)
-        self.options.setVisible(bool(source))
-        self._body.setCurrentIndex(previewing)
-
-    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if dropped_paths(event.mimeData()):
-            event.setDropAction(Qt.DropAction.CopyAction)
-            event.accept()
-            self._highlight(True)
-
-    def dragLeaveEvent(self, event: QDragLeaveEvent) -> None:
-        self._highlight(False)
-
-    def dropEvent(self, event: QDropEvent) -> None:
-        self._highlight(False)
-        self.dropped.emit(dropped_paths(event.mimeData()))
-
-    def _highlight(self, on: bool) -> None:
-        self.setProperty("dropping", on)
-        self.style().polish(self)
-
-
-def _invitation(picture: str, title: str, detail: str, *buttons: QPushButton) -> QFrame:
-    zone = styled(QFrame(), "drop")
-    image = label()
-    image.setPixmap(theme.icon(picture).pixmap(84, 84))
-    texts = (image, label(title, "heading"), label(detail, "muted", wrap=True))
-    for text in texts:
-        text.setAlignment(Qt.AlignmentFlag.AlignHCenter)
-    texts[-1].setMinimumHeight(4 * zone.fontMetrics().lineSpacing())
-    layout = column(None, *texts, row(None, column(*buttons), None), None, spacing=10)
-    layout.setContentsMargins(20, 12, 20, 24)
-    zone.setLayout(layout)
-    return zone
+    return path.suffix == ".toml" or (path / MANIFEST).is_file()
 
 
 class DataPage(Page):
@@ -179,7 +107,7 @@ class DataPage(Page):
             "Choose files…": self.choose_counts,
             "Choose a folder…": self.choose_counts_folder,
         }
-        invitation = _invitation(
+        invitation = drop_zone(
             "counts",
             "Drop the counts here",
             "A table of genes or proteins by samples, an .h5ad of single cells, or the files from "
@@ -191,7 +119,7 @@ class DataPage(Page):
         return InputCard("Counts", invitation, preview, menu_button("Change", choices), form)
 
     def _sheet_card(self) -> InputCard:
-        invitation = _invitation(
+        invitation = drop_zone(
             "sheet",
             "Drop the sample sheet here",
             "A CSV, TSV or Excel table with a row for each sample: whom it came from, when, and "

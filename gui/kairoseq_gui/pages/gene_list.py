@@ -125,6 +125,9 @@ class GeneList(QFrame):
         self.results, self.question, self._only = results, "", None
         self._marked = False
         self.fields.reset(results.settings.fdr)
+        self.subset.offer(
+            SUBSETS + [("Selected by R²", "selected")] * ("profiles" in results.tables)
+        )
         self.subset.select("all")
 
     def display(self, question: str) -> None:
@@ -172,15 +175,19 @@ class GeneList(QFrame):
             dialogs.write_with(self._worker, self, files.write_table, path, self.model.as_shown())
 
     def _apply_cutoffs(self) -> None:
-        self.subset.choose("significant" if self.subset.value == "all" else self.subset.value)
+        self.subset.choose(self.cutoffs.direction or "significant")
 
     def _filter(self) -> None:
         from kairoseq_gui.widgets.gene_model import Filter
 
         if not self.question:
             return
-        model, passing = self.model, self.subset.value != "all"
-        model.filter(Filter(self.cutoffs, self.search.text(), passing, self._only))
+        model, rows = self.model, self._only
+        passing = self.subset.value not in ("all", "selected")
+        if self.subset.value == "selected":
+            selected = self.results.tables["profiles"].query("selected").index
+            rows = (selected if rows is None else selected.intersection(rows)).tolist()
+        model.filter(Filter(self.cutoffs, self.search.text(), passing, rows))
         self._narrowed.setVisible(self._only is not None)
         self.account.display(notes=[" ".join(model.account.sentences())] if model.account else ())
         self.count.setText(f"{model.rowCount():,} listed, of {len(model.passing):,} tested")

@@ -37,7 +37,16 @@ from kairoseq_gui.widgets.task_bar import TaskBar
 if TYPE_CHECKING:
     import pandas as pd
 
-PLAN = ("subjects", "groups", "times", "effect_size", "dropout", "missed")
+PLAN = (
+    "subjects",
+    "groups",
+    "times",
+    "effect_size",
+    "dropout",
+    "missed",
+    "cage_size",
+    "randomised",
+)
 TYPICAL, OPEN_RESULTS, CHOOSE = "typical", "open", "choose"
 ERRORS = "± is one standard error of the simulation. More simulations make it smaller."
 OUTDATED = "The plan has changed since this estimate. Estimate power again to update it."
