@@ -91,7 +91,9 @@ def test_the_variance_follows_a_trend_in_the_mean():
     sheet, random = parallel(subjects=2), np.random.default_rng(0)
     means = np.linspace(2, 12, 700)[:, None]
     values = means + 2 ** (-means / 3) * random.normal(size=(700, len(sheet)))
-    p = column(analyse(sheet, values, family="gaussian").tests["time"], "P.Value")
+    result = analyse(sheet, values, family="gaussian")
+    assert min(result.estimates["prior_df_by_expression"]) > 15  # the trend is all there is
+    p = column(result.tests["time"], "P.Value")
     assert np.mean(p[:230] < 0.1) == pytest.approx(0.1, abs=0.06)
     assert np.mean(p[-230:] < 0.1) == pytest.approx(0.1, abs=0.06)
 

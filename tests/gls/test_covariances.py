@@ -62,13 +62,19 @@ def test_each_band_of_expression_has_its_own_correlations():
     assert shared[-1] > 0.7
 
 
-def test_a_gene_that_switches_on_in_one_sample_is_not_trusted_for_it():
-    sheet, random = parallel(subjects=3), np.random.default_rng(0)
-    counts = null_counts(sheet, 1000)
-    counts[:100] = random.poisson(3, (100, len(sheet)))
-    counts[:100] *= np.where(random.random((100, len(sheet))) < 0.15, 60, 1)
-    p = run(sheet, counts, filter="none").tests["time"]["P.Value"].sort_index()[:100]
-    assert np.mean(p < 0.05) < 0.1
+def test_a_gene_that_varies_beyond_the_trend_is_not_trusted_more_where_it_is_high():
+    sheet, random = parallel(times=(0, 24), subjects=6), np.random.default_rng(0)
+    sd = np.where(np.arange(1500) < 60, 1.0, 0.05)[:, None]
+    levels = np.repeat(random.uniform(1.5, 8, (1500, 1)), len(sheet), axis=1)
+    levels[:60] = np.where(sheet["time"] == "24", 8, 3)
+    counts = random.poisson(np.exp(levels + sd * random.normal(size=levels.shape)))
+    results = run(sheet, counts, filter="none", normalise="none", renormalise=False)
+    low, high = (
+        results.contrasts[question.name].eval("`CI.R` - `CI.L`").sort_index()[:60]
+        for question in results.questions.values()
+        if question.kind == "groups_at_visit"
+    )
+    assert np.median(high / low) > 0.8
 
 
 def test_thirteen_visits_keep_what_twelve_have():
