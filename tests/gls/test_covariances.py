@@ -52,6 +52,15 @@ def test_the_component_that_the_genes_have_is_the_one_learnt(name, sheet):
     assert mixture.within_shares[using].sum() > 0.8
 
 
+def test_a_slow_decay_under_noise_is_no_trend():
+    sheet, random = parallel(times=range(30), subjects=4), np.random.default_rng(0)
+    root = np.linalg.cholesky(0.9 ** np.abs(np.subtract.outer(range(30), range(30))))
+    serial = (random.normal(size=(1500, 8, 30)) @ root.T).reshape(1500, -1)
+    counts = null_counts(sheet, 1500, lasting=0.1, passing=0.25, change=0.25 * serial)
+    tests = run(sheet, counts, time_model="spline", bootstraps=10).tests
+    assert np.mean(pd.concat(tests)["P.Value"] < 0.01) < 0.017
+
+
 def test_each_band_of_expression_has_its_own_correlations():
     design, random = design_of(parallel(subjects=3)), np.random.default_rng(0)
     high = np.arange(1600)[:, None] >= 800

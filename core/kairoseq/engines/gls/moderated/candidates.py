@@ -18,6 +18,9 @@ _SHAPED_SHARES = (0.5, 0.85)
 _SHARES_OF_REPEATS = (0.95, 0.985, 0.997)
 # Samples very close in time still differ by their own noise.
 _NOISE_WHEN_IRREGULAR = 0.15
+# With more of one subject, a slow decay can be told from noise beside it. Without such candidates,
+# smooth trends are then tested too liberally.
+_SAMPLES_THAT_SHOW_A_DECAY = 8
 CAGE_VARIANCES = np.array([0, 0.06, 0.17, 0.42, 1, 2.5, 6.5, 18])
 
 
@@ -66,12 +69,14 @@ def candidate_pool(schedule: Schedule, positions: list[Floats], variances: Float
     repeats = schedule.tied or (len(layout.series_labels) > 1 and not layout.groups_within)
     close = list(_SHARES_OF_REPEATS) * repeats
     if len(layout.visits) > 2:
-        share = 1.0 if schedule.common else 1 - _NOISE_WHEN_IRREGULAR
+        shares = [1.0 if schedule.common else 1 - _NOISE_WHEN_IRREGULAR, *close[:2] * schedule.tied]
+        if np.bincount(layout.subject).max() > _SAMPLES_THAT_SHOW_A_DECAY:
+            shares.append(0.5)
         for own in positions:
             span = schedule.distance_range(schedule.distances(own))[1]
             for correlation in _END_TO_END_CORRELATIONS:
                 serial = Components(schedule, own).serial(-np.log(correlation) / span)
-                passing.append((serial, [share, *close[:2] * schedule.tied]))
+                passing.append((serial, shares))
     each = np.arange(schedule.occasions)
     for shape in _shapes(schedule, make):
         sd = np.full(len(each), shape.between(each, each).mean() ** -0.5)
