@@ -88,10 +88,11 @@ def test_each_tissue_is_a_series_of_its_subject(labels, named):
     assert not layout.groups_within
 
 
-def test_two_extractions_are_repeats_of_a_visit_and_add_no_false_genes():
+@pytest.mark.parametrize("visit", [0.5, 1.6])
+def test_two_extractions_are_repeats_of_a_visit_and_add_no_false_genes(visit):
     sheet = two_of_each("extraction", "AB")
     sheet["visit"] = sheet["subject"] + sheet["time"]
-    counts = counts_for(sheet, visit=0.5)
+    counts = counts_for(sheet, visit=visit)
     table = sheet.drop(columns=["who", "visit"]).set_axis(counts.columns)
     options = {"subject": "subject", "time": "time", "group": "group", "threads": 1}
     result = kairoseq.run(counts, table.reset_index(names="sample"), bootstraps=20, **options)
