@@ -141,3 +141,11 @@ def test_attacin_a_is_found_beside_the_smooth_genes(shared, analysis, test):
     attacin = table.set_index("gene_id").loc["FBgn0012042"]
     assert attacin["logFC"] > 5 and attacin["adj.P.Val"] < 0.02
     assert (table["adj.P.Val"] <= 0.05).sum() > 8000
+
+
+def test_slow_noise_over_many_visits_is_no_trend():
+    options = {"genes": 1500, "subjects": 4, "times": list(range(20)), "changed": 0}
+    study = kairoseq.simulate(**options, covariates=0, seed=1)
+    result = kairoseq.run(study.counts, study.samples, **study.options, bootstraps=10, threads=1)
+    p_values = pd.concat([result.tests[name]["P.Value"] for name in ("time", "interaction")])
+    assert (p_values < 0.01).mean() < 0.016
