@@ -8,6 +8,7 @@ import gzip
 import subprocess
 import tempfile
 from functools import cache, partial
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -157,16 +158,13 @@ def scores(case: str, number: int, plant: bool, of_peers: bool) -> pd.DataFrame:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.pathways.sets")
     parser.add_argument("--cases", nargs="+", default=COMPARED + ALONE)
-    parser.add_argument("--deals", type=int, default=60)
-    parser.add_argument("--plantings", type=int, default=15)
-    parser.add_argument("--no-peers", action="store_true")
+    parser.add_argument("--deals", type=int, default=40)
+    parser.add_argument("--compared", type=int, default=7, help="deals with peers and plantings")
     given, rows = parser.parse_args(), []
     for number in range(given.deals):
         for case in given.cases:
-            compared = case not in ALONE
-            for plant in (False, True)[: 1 + (compared and number < given.plantings)]:
-                for of_peers in (False, True)[: 1 + (compared and not given.no_peers)]:
-                    rows.append(scores(case, number, plant, of_peers))
+            choices = (False, True) if case not in ALONE and number < given.compared else (False,)
+            rows += [scores(case, number, *each) for each in product(choices, choices)]
     print(pd.concat(rows).groupby(["case", "method"]).mean().round(1).to_string())
 
 

@@ -14,6 +14,7 @@ _GENES_TO_LEARN_FROM = 4000
 _GENES_PER_BAND, _MOST_BANDS = 400, 5
 _STRONG_SHARE, _STRONG_PER_SHAPE, _MOST_SHAPES = 0.15, 30, 5
 _SIZE_STEP = 3.0  # in variance
+_BEYOND_DOUBT = 40.0  # χ² above twice its mean at which half of the shrinkage is withheld
 _SHAPE_ROUNDS, _SHARE_ROUNDS = 8, 30
 
 
@@ -25,11 +26,16 @@ def shrink(estimates: Floats, errors: Floats, correlation: Floats) -> Floats:
     order = np.argsort(np.log(errors).sum(axis=1), kind="stable")
     whitened = (estimates / errors)[order] @ (vectors / roots)
     step = 1 + len(whitened) // _GENES_TO_LEARN_FROM
-    prior = _Prior(_shapes(whitened[::step]), float(np.sum(whitened**2, axis=1).max()))
+    squares = np.sum(whitened**2, axis=1)
+    prior = _Prior(_shapes(whitened[::step]), float(squares.max()))
     bands = np.clip(len(whitened) // _GENES_PER_BAND, 1, _MOST_BANDS)
     means = [prior.posterior_means(band, step) for band in np.array_split(whitened, bands)]
     shrunk = np.empty_like(estimates)
-    shrunk[order] = np.concatenate(means) @ (vectors * roots).T
+    # Strong genes gain almost nothing, and their errors go together (these subjects responded more,
+    # or less), so that shrinking them all is one large bet.
+    trusted = 1 / (1 + (squares / (2 * whitened.shape[1] + _BEYOND_DOUBT)) ** 3)
+    whitened += trusted[:, None] * (np.concatenate(means) - whitened)
+    shrunk[order] = whitened @ (vectors * roots).T
     return shrunk * errors
 
 
