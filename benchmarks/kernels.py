@@ -10,9 +10,9 @@ from numba import njit
 
 import kairoseq
 from kairoseq.design import build_design
-from kairoseq.engines.gls.moderated.candidates import candidate_covariances
+from kairoseq.engines.gls.moderated.candidates import candidate_pool
+from kairoseq.engines.gls.pair_solver import PairSolver
 from kairoseq.engines.gls.schedule import Schedule
-from kairoseq.engines.gls.solver import Solver
 from kairoseq.kernels.blocks import empty
 from kairoseq.kernels.lanes import LANES, rows
 from kairoseq.kernels.warm import prepare_kernels
@@ -47,24 +47,26 @@ def measure(peak: float, **shape) -> None:
     study = kairoseq.simulate(genes=100, covariates=0, **shape)
     design = build_design(study.dataset(), RunSettings(**study.options))
     schedule = Schedule(design.layout)
-    solver = Solver(design.matrix, schedule)
+    solver = PairSolver(design.matrix, schedule)
     weighted = empty(solver.chunks(1000)[0].stop, 2 * solver.samples)
     weighted[:] = np.random.default_rng(1).uniform(1, 2, weighted.shape)
-    values = solver.cross_products(weighted)
-    pool = candidate_covariances(schedule, [schedule.observed_positions], np.ones(schedule.slots))
-    candidates = solver.candidates(pool[:24])
+    blocks, df = np.arange(len(weighted)), np.full_like(weighted[:, :1], solver.df)
+    batch = solver.load(weighted, blocks, df)
+    pool = candidate_pool(schedule, [schedule.observed_positions], np.ones(schedule.occasions))
+    candidates = solver.candidates(solver.express(pool.components, pool.shares[:24])[1])
 
-    first = solver.terms.first.astype(int)
+    products, _, pairs = solver._plan
+    first = pairs.normal.first.astype(int)
     factorising = sum(
         2 * (j - max(first[i], first[j])) + 3 for i in range(len(first)) for j in range(first[i], i)
     )
     rates = {
         "cross-products": gigaflops(
-            3 * len(solver.products.source) * len(weighted), lambda: solver.cross_products(weighted)
+            3 * len(products.source) * len(weighted), lambda: solver.load(weighted, blocks, df)
         ),
         "likelihoods": gigaflops(
-            24 * (2 * len(solver.terms.cell) + factorising) * len(weighted),
-            lambda: solver.rate(values, candidates),
+            24 * (2 * len(pairs.sums.precision) + factorising) * len(weighted),
+            lambda: solver.likelihoods(batch, candidates),
         ),
     }
     for name, rate in rates.items():

@@ -1,4 +1,5 @@
 # Usage: Rscript peers.R TASK COUNTS SAMPLES OUT GENES. With GENES > 0, a random sample is fitted.
+#   voom:      a whole analysis that ignores the subjects; OUT gets the interaction test.
 #   voomLmFit: a whole analysis with one shared correlation; OUT gets the interaction test,
 #              and OUT.seconds the time of the fit alone.
 #   nlme:      OUT gets the CPU seconds a gene of a CAR1 fit and of an unstructured fit.
@@ -13,11 +14,13 @@ X <- model.matrix(~ group * at, samples)
 set.seed(1)
 some <- function(total) if (genes) sample(total, genes) else seq_len(total)
 
-if (arguments[1] == "voomLmFit") {
+if (arguments[1] != "nlme") {
   data <- DGEList(counts)
   data <- data[filterByExpr(data, X), , keep.lib.sizes = FALSE]
   data <- calcNormFactors(data[some(nrow(data)), ])
-  seconds <- system.time(fit <- eBayes(voomLmFit(data, X, block = samples$subject)))
+  seconds <- system.time(gcFirst = FALSE, fit <- eBayes(
+    if (arguments[1] == "voom") lmFit(voom(data, X), X) else voomLmFit(data, X, block = samples$subject)
+  ))
   write.table(topTable(fit, grep(":", colnames(X)), number = Inf), out, sep = "\t")
   cat(seconds[["elapsed"]], file = paste0(out, ".seconds"))
 } else {

@@ -4,6 +4,7 @@ python -m benchmarks.scale [SHAPE ...] [--peer] [--threads]
 """
 
 import argparse
+import subprocess
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -24,11 +25,23 @@ SHAPES = {
     "own-schedules": {"jitter": 1},
     "1000-bootstraps": {},
 }
-IMPORTS = (
-    "import numpy, scipy.special, pandas, statsmodels, matplotlib, numba, formulaic, pydantic, "
-    "cyclopts, rich"
-)
 PEER_GENES = {"20-subjects": 1000, "200-subjects": 20}
+
+
+def imports_of(command: list) -> str:
+    """A program that imports just those modules of other packages that this command does."""
+    traced = [command[0], "-X", "importtime", *command[1:]]
+    lines = subprocess.run(traced, capture_output=True, text=True, check=True).stderr.splitlines()
+    modules = [line.split("|")[-1].strip() for line in lines if line.startswith("import time:")]
+    others = [name for name in modules[1:] if not name.startswith("kairoseq")]
+    # Some were optional, and were not found. The program starts and ends as the command does.
+    return (
+        "import contextlib, gc, os\n"
+        "gc.disable(); os.environ['OPENBLAS_NUM_THREADS'] = '1'\n"
+        f"for name in {others}:\n"
+        "    with contextlib.suppress(ImportError): __import__(name)\n"
+        "os._exit(0)"
+    )
 
 
 def measure(shape: str, folder: Path, arguments: argparse.Namespace) -> None:
@@ -36,6 +49,7 @@ def measure(shape: str, folder: Path, arguments: argparse.Namespace) -> None:
     inputs = save_study(study, folder / "inputs")
     files = inputs.counts[0], inputs.samples
     options = [f"--covariate={name}" for name in study.options.get("covariate", ())]
+    options += ["--as-is=time"] * (shape == "own-schedules")
     options += ["--bootstraps=1000"] * (shape == "1000-bootstraps")
     default = run_command(*files, folder / "out", *options)
     commands = {"moderated": default, "rmrnaseq": [*default, "--method=rmrnaseq"]}
@@ -44,7 +58,7 @@ def measure(shape: str, folder: Path, arguments: argparse.Namespace) -> None:
     if arguments.threads:
         commands |= {f"{name}, 1 thread": [*each, "--threads=1"] for name, each in commands.items()}
     if shape == "tiny":
-        commands["imports"] = [sys.executable, "-c", IMPORTS]
+        commands["imports"] = [sys.executable, "-c", imports_of(default)]
     for name, each in median_costs(commands, 7 if shape == "tiny" else 1).items():
         print(f"{shape:24}{name:22}{each}", flush=True)
     if arguments.peer and shape in PEER_GENES:
