@@ -18,12 +18,12 @@ def error(estimates, truth):
     return np.mean((estimates - truth) ** 2)
 
 
-def test_close_to_the_posterior_mean_under_the_true_prior():
+def test_modest_effects_are_close_to_their_posterior_mean_under_the_true_prior():
     rng = np.random.default_rng(0)
     shape = np.array([1.0, 2, -1])
-    truth = rng.normal(0, 1.5, (5000, 1)) * shape
+    truth = rng.normal(0, 0.5, (5000, 1)) * shape
     estimates = truth + rng.multivariate_normal(np.zeros(3), CORRELATION, len(truth))
-    prior = 1.5**2 * np.outer(shape, shape)
+    prior = 0.5**2 * np.outer(shape, shape)
     best = estimates @ np.linalg.solve(prior + CORRELATION, prior)
     ours = shrink(estimates, np.ones_like(truth), CORRELATION)
     assert error(ours, truth) < 1.1 * error(best, truth) < 0.25 * error(estimates, truth)
@@ -66,3 +66,11 @@ def test_order_sign_and_unit_change_nothing(genes, size, scale, seed):
     assert np.allclose(turned, -2 * shrunk[order], atol=1e-4)
     lengths = (np.linalg.norm(each / errors, axis=1) for each in (shrunk, estimates))
     assert np.all(next(lengths) <= next(lengths) * (1 + 1e-6))
+
+
+def test_genes_that_change_beyond_doubt_keep_their_raw_values():
+    rng = np.random.default_rng(4)
+    estimates, errors = observed(rng.normal(0, 2, (2000, 1)) * [1.0, 2, -1], rng)
+    strong = np.abs(estimates / errors)[:, 1] > 12
+    moved = np.abs(shrink(estimates, errors, CORRELATION) - estimates) / errors
+    assert strong.sum() > 100 and moved[strong].max() < 0.05 < moved[~strong].mean()
