@@ -5,27 +5,33 @@ import subprocess
 import sys
 from typing import Any, get_args
 
+import numpy as np
+
 import kairoseq
 from kairoseq.kernels.cache import portable_targets
+from kairoseq.kernels.warm import prepare_kernels
 from kairoseq.planning import simulate_study
+from kairoseq.progress import Progress
 from kairoseq.settings.planning import SimulationSettings
 from kairoseq.settings.run import Correlation
 
 
 def run_every_analysis() -> None:
-    """Kernels compile when first called, so call them as users will."""
+    """Kernels are compiled for the types that they are called with, so call them as users will."""
+    prepare_kernels(Progress())
     study = simulate_study(SimulationSettings(genes=200, subjects=8, covariates=0))
-    tables = study.counts, study.samples
-    quick: dict[str, Any] = {"time": "time", "group": "group", "bootstraps": 10}
-    for subject in ("subject", None):
-        kairoseq.run(*tables, subject=subject, **quick)
-        kairoseq.profiles(*tables, subject=subject, **quick)
+    repeated, independent = study.samples, study.samples.drop(columns="subject")
+    logs = np.log2(study.counts + 0.5)
+    roles: dict[str, Any] = {"time": "time", "group": "group"}
+    quick = roles | {"bootstraps": 10}
+    for analyse in (kairoseq.run, kairoseq.profiles):
+        analyse(study.counts, repeated, subject="subject", **quick)
+        analyse(study.counts, independent, **quick)
+        analyse(logs, repeated, subject="subject", family="gaussian", **quick)
+    published = quick | {"subject": "subject", "method": "rmrnaseq"}
     for correlation in get_args(Correlation):
-        kairoseq.run(
-            *tables, subject="subject", method="rmrnaseq", correlation=correlation, **quick
-        )
-    for family in ("negative-binomial", "gaussian"):
-        kairoseq.profiles(*tables, method="masigpro", family=family, **quick)
+        kairoseq.run(study.counts, repeated, correlation=correlation, **published)
+    kairoseq.profiles(study.counts, independent, method="masigpro", **roles)
 
 
 if __name__ == "__main__":
