@@ -145,8 +145,7 @@ def test_a_chain_of_overlaps_joins_no_strangers():
 
 def test_leading_genes_are_on_the_side_of_their_set():
     evidence = np.r_[3, -5, 1, -2, np.ones(16)]
-    by_gene = sparse.csr_array(incidence(range(4), range(4), range(4)).T)
-    leaders = leading_genes(by_gene, evidence, np.array([1, -1, 0]))
+    leaders = leading_genes(incidence(range(4), range(4), range(4)), evidence, np.array([1, -1, 0]))
     assert leaders[:, :4].tolist() == [[0, 2, -1, -1], [1, 3, -1, -1], [1, 0, 3, 2]]
 
 

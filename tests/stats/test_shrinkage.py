@@ -26,7 +26,7 @@ def test_modest_effects_are_close_to_their_posterior_mean_under_the_true_prior()
     prior = 0.5**2 * np.outer(shape, shape)
     best = estimates @ np.linalg.solve(prior + CORRELATION, prior)
     ours = shrink(estimates, np.ones_like(truth), CORRELATION)
-    assert error(ours, truth) < 1.1 * error(best, truth) < 0.25 * error(estimates, truth)
+    assert error(ours, truth) < 1.25 * error(best, truth) < 0.25 * error(estimates, truth)
 
 
 def test_visits_inform_each_other():

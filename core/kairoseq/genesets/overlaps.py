@@ -9,17 +9,19 @@ from kairoseq.arrays import Floats, Ints
 LEADING = 8
 # Of the geometric mean of their sizes. A set and a quarter of it just qualify.
 SIMILAR = 0.5
-_MOST_GROUPED = 400
+_MOST_PAIRS, _FEWEST_LEADING = 1_000_000, 100
 _SETS_FOR_A_CLUSTER, _FEWEST_SHARED, _LEAST_FOLD, _LEAST_SURPRISE = 10, 3, 1.5, 3.0
 
 
-def leading_genes(by_gene: sparse.csr_array, evidence: Floats, sides: Floats) -> Ints:
+def leading_genes(members: sparse.csr_array, evidence: Floats, sides: Floats) -> Ints:
     """Sets × LEADING: the genes with the most signed evidence on each set's side, then −1.
 
-    `by_gene` is genes × sets. A side of 0 takes either sign.
+    A side of 0 takes either sign.
     """
     order = np.argsort(-evidence, kind="stable")
-    sets = by_gene[order].tocsc()  # which lists each set's genes in that order
+    ranks = np.argsort(order).astype(members.indices.dtype)[members.indices]
+    # Transposing twice sorts each set's ranks in linear time.
+    sets = sparse.csr_array((members.data, ranks, members.indptr), members.shape).tocsc().tocsr()
     starts, stops, steps = sets.indptr[:-1, None], sets.indptr[1:, None], np.arange(LEADING)
     places = np.where(sides[:, None] < 0, stops - 1 - steps, starts + steps)
     genes = order[sets.indices.take(places, mode="clip")]
@@ -47,7 +49,8 @@ def repeated_sets(members: sparse.csr_array, sides: Floats) -> Ints:
         close = (one > other) & (sides[one] * sides[other] >= 0)
         return one[close], other[close]
 
-    best, rest = np.split(np.arange(len(sizes)), [_MOST_GROUPED])
+    leading = max(_MOST_PAIRS // max(len(sizes), 1), _FEWEST_LEADING)
+    best, rest = np.split(np.arange(len(sizes)), [leading])
     for one, other in zip(*alike(best, best), strict=True):
         if repeats[one] < 0 and repeats[other] < 0:
             repeats[one] = other

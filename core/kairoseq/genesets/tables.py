@@ -13,6 +13,7 @@ from kairoseq.genesets.study import SetStudy
 from kairoseq.sets import SEPARATOR
 from kairoseq.stats.fdr import adjust
 
+_MOST_WITH_LEADERS = 2000  # and every significant set; nothing drives the others
 _DIRECTIONS = np.array(["both", "up", "down"], dtype=object)
 
 
@@ -26,8 +27,7 @@ class SetTables:
         fdr: float,
     ) -> None:
         """`sets` and `genes` name the rows and the columns of `members`."""
-        self._study, self._members, self._fdr = study, members, fdr
-        self._by_gene = sparse.csr_array(members.T, dtype=bool)
+        self._study, self._members, self._fdr = study, members.astype(np.int32), fdr
         self._rows = genes.index
         # With an empty name at −1.
         self._sets, self._genes = (np.append(names.to_numpy(object), "") for names in (sets, genes))
@@ -51,7 +51,10 @@ class SetTables:
         repeats[found] = np.append(found, -1)[repeated_sets(self._members[found], sides[found])]
         evidence = np.empty(len(ranking))
         evidence[ranking] = np.arange(len(ranking), 0, -1) * np.sign(genes["logFC"].fillna(0))
-        leaders = self._genes[leading_genes(self._by_gene, evidence, sides)].tolist()
+        named = np.union1d(order[:_MOST_WITH_LEADERS], found)
+        best = self._genes[leading_genes(self._members[named], evidence, sides[named])].tolist()
+        leaders = np.full(len(order), "", dtype=object)
+        leaders[named] = [SEPARATOR.join(names).rstrip(SEPARATOR) for names in best]
 
         table: dict[str, Floats] = {
             "set": self._sets[:-1],
@@ -65,8 +68,6 @@ class SetTables:
             "P.Value.mixed": mixed_p,
             "adj.P.Val.mixed": mixed,
             "similar_to": self._sets[repeats],
-            "leading_genes": np.array(
-                [SEPARATOR.join(names).rstrip(SEPARATOR) for names in leaders], dtype=object
-            ),
+            "leading_genes": leaders,
         }
         return pd.DataFrame({name: each[order] for name, each in table.items()}, order, copy=False)

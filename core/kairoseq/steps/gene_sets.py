@@ -50,7 +50,7 @@ def gene_sets(analysis: Analysis, results: Results) -> Section | None:
         labels = results.tables["clusters"]["cluster"].reindex(rows, fill_value=0)
         rich = cluster_sets(members, labels.to_numpy(np.int64))
     rich.insert(1, "set", sets["set"].to_numpy()[rich.index])
-    scores = pd.DataFrame(study.scores.round(5), columns=list(results.samples.index))
+    scores = pd.DataFrame(study.scores.round(4), columns=list(results.samples.index))
     scores.insert(0, "set", sets["set"], allow_duplicates=True)
     summary = results.tables["cluster_summary"]
     best = rich.groupby("cluster").head(_SETS_IN_A_SUMMARY).groupby("cluster")["set"].agg("; ".join)
