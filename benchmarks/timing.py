@@ -1,6 +1,7 @@
 """Timing whole commands."""
 
 import os
+import shutil
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -24,6 +25,9 @@ class Cost:
 
 
 def cost(command: list) -> Cost:
+    for word in map(str, command):
+        if word.startswith("--out="):  # checking and replacing an earlier result is not the job
+            shutil.rmtree(word.removeprefix("--out="), ignore_errors=True)
     with TemporaryFile() as messages:
         started = perf_counter()
         process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=messages)

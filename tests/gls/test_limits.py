@@ -4,7 +4,7 @@ import threading
 
 import pytest
 
-from kairoseq.engines.gls import preparation
+from kairoseq.engines.gls import plan, preparation
 from kairoseq.errors import InputError
 from kairoseq.parallel import checkpoint, in_order
 from tests.design.sheets import parallel
@@ -27,6 +27,16 @@ def test_too_much_work_is_refused_before_fitting_with_a_remedy_that_is_enough(mo
     allowed = int(str(refusal.value).split("--bootstraps=")[1].split()[0])
     with pytest.raises(Admitted):
         run(sheet, counts, bootstraps=allowed, **options)
+
+
+def test_a_shared_schedule_with_too_many_pair_sums_is_whitened_instead(monkeypatch):
+    sheet = parallel(times=range(6), subjects=4)
+    counts = null_counts(sheet, 300)
+    usual = run(sheet, counts).tests["time"]["F"].sort_index()
+    monkeypatch.setattr(plan, "MOST_PRODUCTS", 400)
+    whitened = run(sheet, counts)
+    assert "visit_correlation" not in whitened.diagnostics
+    assert usual.corr(whitened.tests["time"]["F"]) > 0.99
 
 
 def test_a_worker_stops_at_its_next_checkpoint_once_its_result_is_abandoned():

@@ -4,7 +4,7 @@ import numpy as np
 
 from kairoseq.arrays import Floats
 from kairoseq.engines.gls.pair_solver import PairSolver
-from kairoseq.engines.gls.plan import MOST_PAIR_SUMS, MOST_PRODUCTS
+from kairoseq.engines.gls.plan import MOST_PAIR_SUMS, MOST_PRODUCTS, TooManySums
 from kairoseq.engines.gls.schedule import Schedule
 from kairoseq.engines.gls.solver import Solver
 from kairoseq.engines.gls.state_solver import StateSolver
@@ -13,9 +13,17 @@ MOST_CANDIDATES = 24
 
 
 def cheapest_solver(matrix: Floats, schedule: Schedule) -> Solver:
-    """A common schedule's covariances are distorted freely, which only pair sums can hold."""
+    """A common schedule's covariances are distorted freely, which only pair sums can hold.
+
+    Where those would be too many, it does without the distortion.
+    """
     pairs = PairSolver(matrix, schedule)
     if schedule.common or not schedule.layout.repeated:
+        try:
+            pairs.operations(MOST_CANDIDATES, 1)
+        except TooManySums:
+            plain = Schedule(schedule.layout, gaps=schedule.gaps, may_be_common=False)
+            return StateSolver(matrix, plain)
         return pairs
     # Listing the pair sums can take long, so they are counted from the design's zeros.
     products = sums = 0

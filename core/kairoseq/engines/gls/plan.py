@@ -14,6 +14,10 @@ MOST_PAIR_SUMS = 2_000_000
 _ALIASED = 1e-9
 
 
+class TooManySums(InputError):
+    pass
+
+
 class NormalLayout:
     """The columns are the design's, then y, then the indicator of a sample's own cage.
 
@@ -102,7 +106,7 @@ def plan_pair_sums(
 
 def _check_size(count: float, limit: int) -> None:
     if count > limit:
-        raise InputError(
+        raise TooManySums(
             f"This design is {count / limit:.1f} times as large as can be fitted. Its size grows "
             "with the square of a subject's samples and of the covariates: use fewer covariates, "
             "or round the times so that subjects share them.",

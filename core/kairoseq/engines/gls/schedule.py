@@ -22,7 +22,12 @@ class Schedule:
     """
 
     def __init__(
-        self, layout: Layout, inflation: Floats | None = None, *, gaps: bool = False
+        self,
+        layout: Layout,
+        inflation: Floats | None = None,
+        *,
+        gaps: bool = False,
+        may_be_common: bool = True,
     ) -> None:
         """`inflation` multiplies each sample's variance, and leaves its covariances alone.
 
@@ -45,7 +50,8 @@ class Schedule:
         self.occasions = len(occasions)
         self.tied = bool(repeat.any())
         self.common = (
-            layout.repeated
+            may_be_common
+            and layout.repeated
             and layout.shared_schedule
             and not self.tied
             and self.occasions <= MOST_COMMON_OCCASIONS
@@ -75,10 +81,11 @@ class Schedule:
         )
 
     def inflated(self, inflation: Floats) -> "Schedule":
-        return Schedule(self.layout, inflation, gaps=self.gaps)
+        return Schedule(self.layout, inflation, gaps=self.gaps, may_be_common=self.common)
 
     def without_cages(self) -> "Schedule":
-        return Schedule(replace(self.layout, cage=None), self.inflation, gaps=self.gaps)
+        layout = replace(self.layout, cage=None)
+        return Schedule(layout, self.inflation, gaps=self.gaps, may_be_common=self.common)
 
     def independent(self) -> "Schedule":
         """The same samples, each from a subject of its own."""
