@@ -17,7 +17,7 @@ from benchmarks.pathways.sets import REACTOME
 
 
 def write_sets(path: Path, count: int = 15_000) -> None:
-    """Of about 100 genes, as Gene Ontology's: up to half from one pathway, and the rest from any."""
+    """Of about 100 genes, as Gene Ontology's: up to half from one pathway, the rest from any."""
     with gzip.open(REACTOME, "rt") as lines:
         pathways = [line.split()[2:] for line in lines]
     rng, genes = np.random.default_rng(0), np.unique(np.concatenate(pathways))

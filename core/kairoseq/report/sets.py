@@ -29,7 +29,9 @@ def sets_as_genes(results: Results) -> Results:
     sets = sets_of(results)
 
     def renamed(table: pd.DataFrame) -> pd.DataFrame:
-        return table.set_axis(["gene_id", *table.columns[1:]], axis=1)
+        view = table.copy(deep=False)
+        view.columns = pd.Index(["gene_id", *table.columns[1:]])
+        return view
 
     return replace(
         results,
@@ -68,8 +70,8 @@ def set_findings(results: Results, question: str | None = None) -> pd.DataFrame:
     """
     question = question or set_question(results)
     table = set_table(results, question)
-    significant = table[["adj.P.Val", "adj.P.Val.mixed"]].min(axis=1) <= results.settings.fdr
-    found = table[significant & (table["similar_to"] == "")]
+    table = table[np.minimum(table["adj.P.Val"], table["adj.P.Val.mixed"]) <= results.settings.fdr]
+    found = table[table["similar_to"] == ""]
     similar = table["similar_to"].value_counts().reindex(found["set"], fill_value=0)
     found = found.drop(columns="similar_to").assign(similar=similar.to_numpy())
     if ranks_by_enrichment(results, question):
