@@ -191,8 +191,8 @@ def _rhythm_coverage(table: pd.DataFrame, true: Floats) -> Iterator[dict[str, An
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--truths", nargs="+", default=list(TRUTHS), choices=list(TRUTHS))
-    parser.add_argument("--subjects", nargs="+", type=int, default=[4, 10])
-    parser.add_argument("--data-sets", type=int, default=10)
+    parser.add_argument("--subjects", nargs="+", type=int, default=[5])
+    parser.add_argument("--data-sets", type=int, default=12)
     parser.add_argument("--out", default=Path(__file__).parent / "results/questions.tsv")
     given, tables = parser.parse_args(), []
     for name, subjects in product(given.truths, given.subjects):

@@ -92,6 +92,7 @@ def test_a_shared_pulse_that_one_group_missed_is_no_difference():
 
     assert evidence(design_of(samples, time_model="spline"), "interaction") > 30
     assert evidence(design_of(samples), "interaction") < 1
+    assert evidence(design_of(samples, formula="group * time"), "interaction") < 1
     assert evidence(profile_design(samples), "B_vs_A") < 1
 
 
@@ -149,3 +150,15 @@ def test_slow_noise_over_many_visits_is_no_trend():
     result = kairoseq.run(study.counts, study.samples, **study.options, bootstraps=10, threads=1)
     p_values = pd.concat([result.tests[name]["P.Value"] for name in ("time", "interaction")])
     assert (p_values < 0.01).mean() < 0.016
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_a_feature_without_one_cell_says_so_and_is_drawn_by_its_other_means():
+    samples = sheet()
+    values = np.log2(counts(samples, copies(0.3 * samples["time"])))
+    values.iloc[0, ((samples["group"] == "B") & (samples["time"] == 2)).to_numpy()] = np.nan
+    options = {"subject": "animal", "family": "gaussian", "bootstraps": 10}
+    result = analyse(values, samples, **options)
+    assert "missing values" in result.tables["profiles"].loc[0, "status"]
+    assert result.curves.mean[0, 0] == pytest.approx(values.iloc[0, :3].mean(), abs=0.1)
+    assert analyse(values, samples, degree=2, **options).tables["profiles"].loc[0, "selected"]

@@ -10,7 +10,7 @@ from kairoseq.design.estimability import independent_columns
 from kairoseq.design.flexibility import choose_basis
 from kairoseq.design.means import Columns, MeanModel, each_group, model_of_terms
 from kairoseq.design.terms import Terms
-from kairoseq.design.time_model import replicated_visits
+from kairoseq.design.time_model import interleaving_notes, replicated_visits
 from kairoseq.errors import InputError, listing
 from kairoseq.layout.limits import check_coefficient_count
 from kairoseq.layout.model import Layout
@@ -42,6 +42,7 @@ def profile_model(dataset: Dataset, layout: Layout, settings: ProfileSettings) -
         replicated = replicated_visits(layout)
         departures = (at_visits if replicated else between_visits)(layout, terms)
         blocks.append(departures)
+        notes += interleaving_notes(layout) if replicated and departures.count else []
         if departures.count:
             finer = "a mean at each visit" if replicated else "a finer curve that all samples share"
             description += f", tested with {finer}"

@@ -16,12 +16,13 @@ from kairoseq.design.formula_syntax import MOST_TERMS, ParsedFormula, Variable, 
 from kairoseq.design.formula_terms import Term, term_tests, where_it_applies
 from kairoseq.design.formula_variables import AS_LABELS, Coding, Role, coding_of, stands_for
 from kairoseq.design.means import MeanModel
-from kairoseq.design.terms import cell_numbers
-from kairoseq.design.time_model import choose_time_model
+from kairoseq.design.terms import Terms, cell_numbers
+from kairoseq.design.time_model import choose_time_model, finer_terms
 from kairoseq.layout.covariates import typed_column
 from kairoseq.layout.limits import check_coefficient_count
 from kairoseq.layout.model import Layout
 from kairoseq.settings import RunSettings
+from kairoseq.settings.command import flag
 
 
 def formula_model(dataset: Dataset, layout: Layout, settings: RunSettings) -> MeanModel:
@@ -31,7 +32,7 @@ def formula_model(dataset: Dataset, layout: Layout, settings: RunSettings) -> Me
     joined = layout.names.group if len(layout.factors) > 1 else None
     known = [name for name in dict.fromkeys((*sheet.columns, *roles)) if name != joined]
     parsed = parse_formula(settings.formula or "", known, also=list(layout.covariates.columns))
-    parsed, notes = _with_time_settled(parsed, layout, settings)
+    parsed, notes, curve = _with_time_settled(parsed, layout, settings)
     labelled = set(layout.labelled)
     labelled |= {v.column for v in parsed.variables if v.calls and v.calls[0][0] in AS_LABELS}
     covariates = pd.DataFrame(
@@ -58,6 +59,9 @@ def formula_model(dataset: Dataset, layout: Layout, settings: RunSettings) -> Me
         rows = FormulaRows(replace(parsed, operators=f"{parsed.operators} + 1"), codings, layout)
         notes.append("An intercept was added to the formula, since log expression needs one.")
 
+    if curve and (term := (parsed.variables.index(curve),)) in rows.terms:
+        nowhere = np.zeros(len(layout.visits), dtype=bool)
+        rows.extend(finer_terms(layout, int(curve.calls[0][1]), nowhere, len(rows.terms)), term)
     rescale = conditioning(rows.observed)
     matrix = rows.observed @ rescale
     alone = [parsed.variables[term[0]] for term in rows.terms if len(term) == 1]
@@ -106,19 +110,29 @@ def _needs_a_test(term: Term, parsed: ParsedFormula, covariates: list[str], layo
 
 def _with_time_settled(
     parsed: ParsedFormula, layout: Layout, settings: RunSettings
-) -> tuple[ParsedFormula, list[str]]:
-    """A bare `time` is a number beside `I(time^2)`, and otherwise what it is without a formula."""
+) -> tuple[ParsedFormula, list[str], Variable | None]:
+    """A bare `time` is a number beside `I(time^2)`, and otherwise what it is without a formula.
+
+    Also returns the curve that it stands for, if that was our choice.
+    """
     bare = Variable(layout.names.time or "")
-    if bare not in parsed.variables:
-        return parsed, []
     calls = [v.calls[0][0] for v in parsed.variables if v.column == bare.column and v.calls]
-    if any(function not in AS_LABELS for function in calls):
-        return parsed, []
+    if bare not in parsed.variables or any(function not in AS_LABELS for function in calls):
+        idle = sorted(settings.changed & {"time_model", "spline_df"})
+        return (
+            parsed,
+            [f"The formula says how time enters, not {flag(name)}." for name in idle],
+            None,
+        )
     df = choose_time_model(layout, settings)
     meant = Variable(bare.column, (("ns", df),) if df else (("C", 1),))
     note = f"In the formula, '{bare}' stands for {meant}; write I({bare}) for a straight line."
     variables = [meant if variable == bare else variable for variable in parsed.variables]
-    return replace(parsed, variables=variables), [note] * layout.timed
+    return (
+        replace(parsed, variables=variables),
+        [note] * layout.timed,
+        meant if df and settings.time_model == "auto" else None,
+    )
 
 
 class FormulaRows:
@@ -152,12 +166,23 @@ class FormulaRows:
         self.observed = self._shared(
             layout.membership.argmax(axis=1), layout.times, np.arange(len(layout.times))[:, None]
         )
+        self._common: list[Terms[Any]] = []
+
+    def extend(self, common: Terms[Any], term: Term) -> None:
+        """Give a term further columns, which are the same in all groups."""
+        self._common.append(common)
+        self.terms += [term] * len(common)
+        self.names += [(name,) for name in common.names]
+        own = common.rows(self.layout.membership, self.layout.times)
+        self.observed = np.hstack([self.observed, own])
 
     def at(self, group: int, times: Floats) -> Floats:
         """Averaged over all samples' covariates."""
         adjusted = any(coding.role == "covariate" for coding in self.codings)
         samples = np.arange(len(self.layout.times) if adjusted else 1)
-        return self._shared(np.full(len(times), group), times, np.tile(samples, (len(times), 1)))
+        rows = self._shared(np.full(len(times), group), times, np.tile(samples, (len(times), 1)))
+        anyone = self.layout.membership[:1]
+        return np.hstack([rows, *(common.rows(anyone, times) for common in self._common)])
 
     def _shared(self, groups: Ints, times: Floats, samples: Ints) -> Floats:
         """Each row's average over its `samples`, and over the groups that share its cell."""

@@ -75,6 +75,13 @@ def _checked_basis(layout: Layout, period: float) -> Harmonic:
             "Name their column with --time.",
             source="design",
         )
+    if layout.names.dated:
+        raise InputError(
+            f"'{layout.names.time}' holds dates, which are counted from a first visit and so lose "
+            "their place in the cycle. Give --time a column of numbers on a clock that all "
+            "samples share, such as hours since the first midnight.",
+            source="design",
+        )
     if (layout.membership.sum(axis=1) > 1).any():
         raise InputError(
             "A rhythm has no start, so the groups cannot share a baseline. Give each sample one "

@@ -6,6 +6,7 @@ import numpy as np
 
 from kairoseq.arrays import Floats, Ints, Mask
 from kairoseq.design.basis import SplineBasis, VisitBasis, curve_in_words, spline_knots
+from kairoseq.design.directions import FEWEST_VISITS
 from kairoseq.design.estimability import rank
 from kairoseq.design.means import MOST_FACTOR_VISITS, MeanModel, each_group, model_of_terms
 from kairoseq.design.terms import Terms, cell_numbers
@@ -25,25 +26,23 @@ _TIMES_PER_COMMON_DF = 3
 def standard_model(layout: Layout, settings: RunSettings) -> MeanModel:
     df = choose_time_model(layout, settings)
     if df is None:
-        return _factor_model(layout)
-    own, common = np.zeros(len(layout.visits), dtype=bool), None
-    if settings.time_model == "auto":
+        return _factor_model(layout, settings)
+    auto, own = settings.time_model == "auto", np.zeros(len(layout.visits), dtype=bool)
+    if auto:
         own = visits_with_own_means(layout)
         df = _affordable_df(layout, settings.spline_df, own)
     basis = _spline(layout, df, own)
     terms = [Terms.per_group(layout, basis, cell_numbers(layout)[:, :1])]
     check_coefficient_count(len(terms[0]), "Lower --spline-df, or use fewer groups.")
     description, notes = each_group(layout, curve_in_words("spline", df)), []
-    if settings.time_model == "auto":
+    if auto:
         notes.append(
             f"Time is modelled as a curve, because the {len(layout.visits)} times are too "
             "irregular, too thinly replicated or too many for a mean at each."
         )
-        common = common_curve(layout, df, own, len(terms[0]))
-    if common and len(common.knots) > len(basis.knots):
-        finer = np.flatnonzero(~np.isclose(common.columns[:, None], basis.columns).any(axis=1))
-        terms.append(Terms.common(layout, common).only(finer))
-        description = f"{curve_in_words('spline', len(common.knots) - 1)} in {layout.names.time}"
+    if auto and (finer := finer_terms(layout, df, own, len(terms[0]))):
+        terms.append(finer)
+        description = f"{curve_in_words('spline', df + len(finer))} in {layout.names.time}"
         if len(layout.groups) > 1:
             description += f", from which each group differs by {curve_in_words('spline', df)}"
     if own.any():
@@ -138,6 +137,13 @@ def common_curve(layout: Layout, df: int, own: Mask, columns: int) -> SplineBasi
     return _spline(layout, df, own)
 
 
+def finer_terms(layout: Layout, df: int, own: Mask, columns: int) -> Terms[SplineBasis]:
+    """What the common curve adds to a model that has a spline of `df` among its `columns`."""
+    common, coarse = common_curve(layout, df, own, columns), _spline(layout, df, own)
+    gaps = np.abs(common.columns[:, None] - coarse.columns).min(axis=1)
+    return Terms.common(layout, common).only(np.flatnonzero(gaps > 1e-9 * np.ptp(common.knots)))
+
+
 def _spline(layout: Layout, df: int, own: Mask) -> SplineBasis:
     return SplineBasis(spline_knots(layout.visit_times[~own], df), layout.visit_times, own)
 
@@ -178,19 +184,23 @@ def _cell_means(layout: Layout) -> Terms[VisitBasis]:
     return Terms.per_group(layout, VisitBasis(layout.visit_times, layout.visits), cells)
 
 
-def _factor_model(layout: Layout) -> MeanModel:
-    each = " and ".join(np.compress(np.array(layout.observed.shape) > 1, ["group", "visit"]))
+def _factor_model(layout: Layout, settings: RunSettings) -> MeanModel:
     terms = _cell_means(layout)
-    model = model_of_terms(
-        layout, [terms], "factor", f"a mean for each {each}" if each else "a mean"
+    each = " and ".join(np.compress(np.array(layout.observed.shape) > 1, ["group", "visit"]))
+    model = model_of_terms(layout, [terms], "factor", "a mean" + f" for each {each}" * bool(each))
+    notes = interleaving_notes(layout)
+    if "spline_df" in settings.changed and len(layout.visits) < FEWEST_VISITS:
+        notes.append("Each visit has its own mean, so --spline-df needs --time-model=spline.")
+    return replace(model, basis=terms.basis, notes=(*notes, *model.notes))
+
+
+def interleaving_notes(layout: Layout) -> list[str]:
+    """For a model with a mean at each visit, where a curve could have compared the groups."""
+    groups_at = layout.observed.sum(axis=0)
+    apart = len(layout.groups) > 1 and np.sum(groups_at > 1) < 2 <= np.sum(groups_at == 1)
+    note = (
+        "The groups were sampled at different times, so a brief response that they share would "
+        "look like a difference between them. If all responses are gradual, --time-model=spline "
+        "compares the groups through curves."
     )
-    model = replace(model, basis=terms.basis)
-    apart = len(layout.groups) > 1 and np.sum(layout.observed.sum(axis=0) > 1) < 2
-    if apart and np.sum(layout.observed.sum(axis=0) == 1) > 1 and not _spline_obstacle(layout):
-        note = (
-            "The groups were sampled at different times, so a brief response that they share "
-            "would look like a difference between them. If all responses are gradual, "
-            "--time-model=spline compares the groups through curves."
-        )
-        return replace(model, notes=(note, *model.notes))
-    return model
+    return [note] if apart and not _spline_obstacle(layout) else []

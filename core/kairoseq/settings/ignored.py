@@ -21,14 +21,16 @@ class MethodSettings(AnalysisSettings):
                 "leave out --family for counts.",
             )
 
-    def ignored_options(self) -> dict[str, str]:
-        """Those of `inapplicable` that were changed. An analysis refuses to start with any."""
+    @property
+    def changed(self) -> set[str]:
+        """The options that are not at their defaults."""
         fields = type(self).model_fields
-        return {
-            name: why
-            for name, why in self.inapplicable()
-            if getattr(self, name) != fields[name].default
-        }
+        return {name for name in fields if getattr(self, name) != fields[name].default}
+
+    def ignored_options(self) -> dict[str, str]:
+        """An analysis refuses to start with any of these."""
+        changed = self.changed
+        return {name: why for name, why in self.inapplicable() if name in changed}
 
     def without_ignored(self, keep: Collection[str] = ()) -> Self:
         """For a saved analysis, which may hold options that never had an effect."""

@@ -12,6 +12,7 @@ from kairoseq.engines.fit import Submodels
 from kairoseq.results import Results
 from kairoseq.settings import ProfileSettings
 from kairoseq.steps.tables import gene_table
+from kairoseq.steps.unanswered import UNANSWERED
 
 
 @dataclass(frozen=True)
@@ -58,8 +59,10 @@ def _profile_table(
         indexed = values if isinstance(values, pd.Series) else pd.Series(values, screened)
         return indexed.reindex(genes.index).to_numpy(dtype=float)
 
+    status = results.fits["status"]
+    unanswered = status.index.isin(screening.index[screening["P.Value"].isna()])
     columns = {
-        "status": results.fits["status"].to_numpy(),
+        "status": status.mask(unanswered, UNANSWERED).to_numpy(),
         "P.Value": spread(screening["P.Value"]),
         "adj.P.Val": spread(screening["adj.P.Val"]),
         "r2": spread(selection.r2),

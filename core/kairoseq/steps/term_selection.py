@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kairoseq.arrays import Ints, Mask
+from kairoseq.arrays import Floats, Ints, Mask
 from kairoseq.design.model import Design
 from kairoseq.engines.fit import Fit
 from kairoseq.results import Curves, Results
@@ -28,12 +28,7 @@ def term_selection(analysis: Analysis, results: Results) -> Section:
         fit.heartbeat = stage.heartbeat
         misfits = _misfits(fit, screened, settings)
         selection = _select(fit, screened, _barred(fit, screened, misfits, results), settings)
-        coefficients, margin = selection.fits.coefficients, selection.fits.margin
-        if misfits.any():
-            whole = np.isin(np.arange(len(margin)), screened[misfits])[:, None]
-            coefficients = np.where(whole, fit.coefficients, coefficients)
-            margin = np.where(whole, fit.margins(design.grid_matrix), margin)
-        mean, margin = fit.means(coefficients, margin)
+        mean, margin = _curves(fit, selection, screened[misfits])
     return Section(
         methods=_methods(settings, results.units.feature),
         tables=profile_tables(selection, analysis.dataset.genes, results, design, settings),
@@ -55,6 +50,22 @@ def _misfits(fit: Fit, genes: Ints, settings: ProfileSettings) -> Mask:
     if not (fit.design.departures and len(genes)):
         return np.zeros(len(genes), dtype=bool)
     return adjust(fit.test(fit.design.misfit).p_value[genes], "bh") <= settings.fdr
+
+
+def _curves(fit: Fit, selection: Selection, misfits: Ints) -> tuple[Floats, Floats]:
+    """The selected curves; the whole model's means where a curve misfits or gaps leave none."""
+    coefficients, margin, grid = (
+        selection.fits.coefficients,
+        selection.fits.margin,
+        fit.design.grid_matrix,
+    )
+    gappy = (np.isnan(margin).all(axis=1) & fit.converged)[:, None]
+    whole = np.isin(np.arange(len(margin)), misfits)[:, None]
+    if (whole | gappy).any():
+        coefficients = np.where(whole, fit.coefficients, coefficients)
+        margin = np.where(whole | gappy, fit.margins(grid), margin)
+    mean, margin = fit.means(coefficients, margin)
+    return np.where(gappy, fit.estimates(grid), mean) if gappy.any() else mean, margin
 
 
 def _barred(fit: Fit, genes: Ints, misfits: Mask, results: Results) -> Mask:

@@ -73,7 +73,8 @@ class Restrictions:
         margin = critical * np.sqrt(-variances)
         # The curves' share of the variance that covariates leave, between and within subjects.
         explained = np.var((coefficients * design.free) @ design.matrix.T, axis=1)
-        unexplained = np.nanvar(fit.assay.values - coefficients @ design.matrix.T, axis=1)
+        fitted = np.nan_to_num(coefficients) @ design.matrix.T
+        unexplained = np.nanvar(fit.assay.values - fitted, axis=1)
         return Submodels(coefficients, coefficients, margin, explained / (explained + unexplained))
 
     @cached_property
