@@ -17,7 +17,7 @@ from kairoseq.design.formula_terms import Term, term_tests, where_it_applies
 from kairoseq.design.formula_variables import AS_LABELS, Coding, Role, coding_of, stands_for
 from kairoseq.design.means import MeanModel
 from kairoseq.design.terms import Terms, cell_numbers
-from kairoseq.design.time_model import choose_time_model, finer_terms
+from kairoseq.design.time_model import choose_time_model, finer_terms, planned_terms
 from kairoseq.layout.covariates import typed_column
 from kairoseq.layout.limits import check_coefficient_count
 from kairoseq.layout.model import Layout
@@ -60,6 +60,7 @@ def formula_model(dataset: Dataset, layout: Layout, settings: RunSettings) -> Me
         notes.append("An intercept was added to the formula, since log expression needs one.")
 
     if curve and (term := (parsed.variables.index(curve),)) in rows.terms:
+        rows.extend(planned_terms(layout), term)
         nowhere = np.zeros(len(layout.visits), dtype=bool)
         rows.extend(finer_terms(layout, int(curve.calls[0][1]), nowhere, len(rows.terms)), term)
     rescale = conditioning(rows.observed)

@@ -144,6 +144,14 @@ def finer_terms(layout: Layout, df: int, own: Mask, columns: int) -> Terms[Splin
     return Terms.common(layout, common).only(np.flatnonzero(gaps > 1e-9 * np.ptp(common.knots)))
 
 
+def planned_terms(layout: Layout) -> Terms[SplineBasis]:
+    """A step, common to the groups, at each visit that should stand apart from a curve."""
+    own = visits_with_own_means(layout)
+    basis = _spline(layout, 1, own)
+    planned = np.flatnonzero(np.isin(basis.columns, layout.visit_times[own]))
+    return Terms.common(layout, basis).only(planned)
+
+
 def _spline(layout: Layout, df: int, own: Mask) -> SplineBasis:
     return SplineBasis(spline_knots(layout.visit_times[~own], df), layout.visit_times, own)
 
