@@ -287,7 +287,7 @@ def _genes(results: Results, available: dict[str, Chart]) -> Iterator[Block]:
     columns = ["logFC", "AveExpr", "P.Value", "adj.P.Val"]
     for name in _main_questions(results):
         top = table_of(results, name).head(LISTED_GENES)
-        marks = {row: f" (rests on {who})" for row, who in fragile_rows(results, name).items()}
+        marks = {row: f" † rests on {who}" for row, who in fragile_rows(results, name).items()}
         rows = [
             [
                 symbols[row] + marks.get(row, ""),

@@ -140,6 +140,7 @@ def _layout(results: Results) -> tuple[dict[str, Any], Ints]:
     prism = prism_layout(results)
     layout = {
         "noun": noun(results),
+        "unit": "subject" if results.design.repeated else "sample",
         "idName": "gene_id",
         "main": main_question(results),
         "caption": gene_caption(results),

@@ -201,9 +201,13 @@ class Explorer {
     byId("unhide").hidden = !lines.length || !hidden;
   }
 
+  // Whom a gene rests on is said beside its name.
+  shownColumns() { return this.question.columns.filter(({ name }) => name !== "rests_on"); }
+
   showHeader() {
     const { state } = this, { noun } = this.source;
-    const columns = [{ name: "name", title: noun[0].toUpperCase() + noun.slice(1), format: "text" }, ...this.question.columns];
+    const columns = [{ name: "name", title: noun[0].toUpperCase() + noun.slice(1), format: "text" }, ...this.shownColumns()];
+    byId("panes").classList.toggle("stacked", columns.some(({ format }, at) => at && format === "text"));
     const focused = document.activeElement?.dataset.column;
     byId("gene-table").tHead.rows[0].replaceChildren(...columns.map(({ name, title, format, hint }) => {
       const button = element("button", "", title ?? name), header = element("th", format === "text" ? "" : "number", button);
@@ -237,13 +241,17 @@ class Explorer {
     const { source, question, listed } = this, at = Math.max(0, listed.indexOf(this.state.gene));
     const first = (this.first = at - (at % PAGE_ROWS)), genes = listed.slice(first, first + PAGE_ROWS);
     const body = byId("gene-table").tBodies[0], focused = body.contains(document.activeElement);
+    const restsOn = question.values.rests_on, fragile = genes.filter((gene) => restsOn?.[gene]);
+    byId("dagger").textContent = fragile.length ? `† Most of the effect comes from one ${source.unit}: ${fragile.map((gene) => `${source.name(gene)} (${restsOn[gene]})`).join(", ")}.` : "";
     this.gene = listed[at];
     body.replaceChildren(...genes.map((gene, offset) => {
-      const cells = question.columns.map(({ name, format, values }) => {
+      const cells = this.shownColumns().map(({ name, format, values }) => {
         const way = name === "logFC" && this.passes(gene) ? (values[gene] > 0 ? " up" : " down") : "";
         return Object.assign(element("td", format === "text" ? "words" : `number${way}`, FORMATS[format](values[gene])), { title: format === "text" ? values[gene] : "" });
       });
-      const line = element("tr", this.passes(gene) ? "significant" : "", Object.assign(element("td", "words", source.name(gene)), { title: titleOf(source.labels[gene]) }), ...cells);
+      const name = element("td", restsOn?.[gene] ? "words fragile" : "words", source.name(gene));
+      name.title = titleOf(source.labels[gene]) + (restsOn?.[gene] ? `, which rests on ${restsOn[gene]}` : "");
+      const line = element("tr", this.passes(gene) ? "significant" : "", name, ...cells);
       line.setAttribute("aria-selected", gene === this.gene);
       return Object.assign(line, { tabIndex: gene === this.gene ? 0 : -1, onclick: () => this.moveTo(first + offset) });
     }));

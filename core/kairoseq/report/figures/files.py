@@ -1,5 +1,6 @@
 """Figures as files."""
 
+import logging
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,6 +21,7 @@ from kairoseq.report.marks import Plot
 SMALLEST_INCHES, LARGEST_INCHES, MOST_PIXELS = 1, 100, 200_000_000
 # Editable text, and the same file from the same figure.
 _SVG_SETTINGS: dict[Any, Any] = {"svg.fonttype": "none", "svg.hashsalt": "kairoseq"}
+_FONT_LOG = logging.getLogger("matplotlib.font_manager")
 _writing = RLock()
 
 
@@ -28,7 +30,16 @@ def one_at_a_time() -> Iterator[None]:
     """Settings, warning filters and fonts belong to the whole process, so threads take turns."""
     with _writing, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")  # see `save_figure`
-        yield
+        _FONT_LOG.addFilter(_is_not_about_weight)
+        try:
+            yield
+        finally:
+            _FONT_LOG.removeFilter(_is_not_about_weight)
+
+
+def _is_not_about_weight(record: logging.LogRecord) -> bool:
+    """A font for Chinese often has one weight only, which serves."""
+    return "font weight" not in record.getMessage()
 
 
 def figure_bytes(figure: Figure, kind: str, dpi: float) -> bytes:
