@@ -76,6 +76,8 @@ def _answer(results: Results, quality: SampleQuality) -> str:
         )
     if kept < OVERTURNED:
         return "Not yet: most findings depend on samples that look wrong."
+    if results.settings.method == "masigpro":
+        return "In part: the published maSigPro test can exceed its error rate several times over."
     if (lists["kept"] < SHAKEN).any():
         return "Mostly, but some lists lean on a few unusual samples."
     if quality.flagged and lists.empty:
@@ -83,7 +85,7 @@ def _answer(results: Results, quality: SampleQuality) -> str:
     if _fragile_share(results) > MANY_FRAGILE:
         return f"In part: many findings rest on a single {_unit(results)}."
     if quality.table.empty:
-        return "These checks can say little about so small a study."
+        return "These checks can say little about this study."
     if (shift := results.estimates.get("centre_uncertainty", 0)) >= NOTABLE_SHIFT:
         return (
             f"Yes, as far as these checks can tell, though so many {noun(results)}s change that "
@@ -151,7 +153,7 @@ def _refit(results: Results, quality: SampleQuality) -> str:
         return ""
     them, lists = _one_or_more(quality.flagged, "it", "them"), _judged_lists(results)
     if "without_flagged" in results.estimates:
-        return f"The study cannot be analysed without {them}, so every list depends on {them}."
+        return f"The same analysis cannot be run without {them}, so what depends on {them} is unknown."
     if lists.empty:
         return f"To see how much depends on {them}, repeat the analysis with --exclude."
     if lists["kept"].min() >= SHAKEN:
