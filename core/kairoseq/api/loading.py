@@ -1,6 +1,7 @@
 """A result folder, opened again."""
 
 from pathlib import Path
+from typing import Any
 
 from kairoseq.api.parts import Parts
 from kairoseq.api.result import Result
@@ -13,7 +14,7 @@ def load(folder: str | Path) -> Result | Parts:
     split = read_part_results(Path(folder))
     if split is None:
         return Result(**vars(read_results(Path(folder))))
-    results = {
+    results: dict[str, Any] = {
         "parts": {value: Result(**vars(part)) for value, part in split.parts.items()},
         "proportions": split.proportions and Result(**vars(split.proportions)),
     }

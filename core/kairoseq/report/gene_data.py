@@ -18,7 +18,7 @@ from kairoseq.report.lookup import (
     table_of,
 )
 from kairoseq.report.packing import Packed, as_json, codes, decimals, pack_plot, probabilities
-from kairoseq.report.plots.effects import ma_frame, volcano_frame
+from kairoseq.report.plots.effects import SHRUNK, ma_frame, volcano_frame
 from kairoseq.report.plots.patterns import has_few_visits, heatmap_frame
 from kairoseq.report.plots.timeline import Timeline
 from kairoseq.report.plots.trajectories import gene_caption, gene_panel, gene_plot
@@ -29,12 +29,14 @@ from kairoseq.results import Results
 LEVELS, EXACTLY_RANKED = 4094, 200
 FEWEST_CURVE_POINTS, CURVE_BYTES = 20, 1_500_000
 _GENE_BYTES, _SCALE_BYTES = 30, 24
-_TABLES_SHARE = 3 / 4  # of the room, where the plots do not all fit
+_QUESTION_BYTES, _SHRUNK_BYTES = 10, 3
+# Of the room. Whole lists matter more than plots, and these more than shrunken changes.
+_TABLES_SHARE, _SHARE_WITH_SHRUNK = 0.9, 0.7
 # The columns that the page shows, in order, wherever a table has them.
 _COLUMNS = {
     "size": "whole",
     "logFC": "decimal",
-    "logFC.shrunk": "decimal",
+    SHRUNK: "decimal",
     "AveExpr": "decimal",
     "P.Value": "probability",
     "adj.P.Val": "probability",
@@ -79,10 +81,14 @@ def pack_genes(
 
     plot_bytes = _SCALE_BYTES + 2 * (len(results.samples) + 2 * len(grid_rows))
     for_tables = max(room - plot_bytes * len(rows), _TABLES_SHARE * room)
-    listed = min(
-        len(rows),
-        max(1, int(for_tables / (_GENE_BYTES + 10 * len(results.tests | results.contrasts)))),
-    )
+    row_bytes = _GENE_BYTES + _QUESTION_BYTES * len(results.tests | results.contrasts)
+    with_shrunk = len(rows) * (row_bytes + _SHRUNK_BYTES * len(results.contrasts))
+    if with_shrunk > max(room - plot_bytes * len(rows), _SHARE_WITH_SHRUNK * room):
+        lean = {
+            n: table.drop(columns=SHRUNK, errors="ignore") for n, table in results.contrasts.items()
+        }
+        results = replace(results, contrasts=lean)
+    listed = min(len(rows), max(1, int(for_tables / row_bytes)))
     while (size := _size(tables := _tables(results, names, rows[:listed]))) > for_tables:
         if listed <= 1:
             break

@@ -153,7 +153,9 @@ def _refit(results: Results, quality: SampleQuality) -> str:
         return ""
     them, lists = _one_or_more(quality.flagged, "it", "them"), _judged_lists(results)
     if "without_flagged" in results.estimates:
-        return f"The same analysis cannot be run without {them}, so what depends on {them} is unknown."
+        return (
+            f"The same analysis cannot be run without {them}, so what depends on {them} is unknown."
+        )
     if lists.empty:
         return f"To see how much depends on {them}, repeat the analysis with --exclude."
     if lists["kept"].min() >= SHAKEN:

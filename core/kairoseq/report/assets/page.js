@@ -13,11 +13,17 @@ function recoloured(plot, { colours, keys }, byGroup) {
     if (mark.samples) return { ...mark, colour: mark.samples.map((sample) => colours[sample]) };
     return mark.kind === "Line" && !byGroup ? { ...mark, colour: "neutral" } : mark;
   };
-  return { ...plot, keys, panels: plot.panels.map((panel) => ({ ...panel, marks: panel.marks.map(recolour) })) };
+  return {
+    ...plot,
+    keys,
+    panels: plot.panels.map((panel) => ({ ...panel, marks: panel.marks.map(recolour) })),
+  };
 }
 
 function startFigure(holder) {
-  const name = holder.dataset.plot, figure = new Figure(holder), { plot, colourings } = STUDY.pictures[name];
+  const name = holder.dataset.plot,
+    figure = new Figure(holder),
+    { plot, colourings } = STUDY.pictures[name];
   const menu = holder.closest("figure").querySelector("select");
   figure.show(plot, name);
   if (!menu) return;
@@ -29,7 +35,10 @@ function startFigure(holder) {
 setTheme(darkSystem.matches);
 darkSystem.onchange = () => setTheme(darkSystem.matches);
 byId("theme").onclick = () => setTheme(page.theme === "light");
-for (const [event, printing] of [["beforeprint", true], ["afterprint", false]]) {
+for (const [event, printing] of [
+  ["beforeprint", true],
+  ["afterprint", false],
+]) {
   addEventListener(event, () => {
     page.printing = printing;
     for (const details of document.querySelectorAll("details.long")) details.open = printing;
@@ -39,9 +48,12 @@ for (const [event, printing] of [["beforeprint", true], ["afterprint", false]]) 
 addEventListener("scroll", () => (byId("tip").hidden = true), { passive: true });
 
 const sources = STUDY.sources.map((packed) => new Source(packed));
-const explorer = byId("browser") ? new Explorer(sources) : byId("across") && new AcrossParts(sources);
+const explorer = byId("browser")
+  ? new Explorer(sources)
+  : byId("across") && new AcrossParts(sources);
 page.genes = sources[0];
-page.follow = (link) => explorer.follow?.({ ...link, rows: link.rows ?? (link.genes && [...unpack(link.genes)]) });
+page.follow = (link) =>
+  explorer.follow?.({ ...link, rows: link.rows ?? (link.genes && [...unpack(link.genes)]) });
 document.querySelectorAll("[data-plot]").forEach(startFigure);
 document.addEventListener("click", (event) => {
   const link = event.target.closest("[data-question]");
@@ -49,5 +61,6 @@ document.addEventListener("click", (event) => {
     event.preventDefault();
     page.follow({ ...link.dataset, source: Number(link.dataset.source ?? 0) });
   }
-  if (event.target.matches("[data-copy]")) copy(event.target, { "text/plain": event.target.nextElementSibling.textContent });
+  if (event.target.matches("[data-copy]"))
+    copy(event.target, { "text/plain": event.target.nextElementSibling.textContent });
 });
