@@ -284,7 +284,8 @@ class Explorer {
         typing = field.type === "number" && field.valueAsNumber === value;
       if (!typing && field.value !== String(value)) field.value = value;
     }
-    byId("show").querySelector("[value=distinct]").hidden = !this.question.values.similar_to;
+    const distinct = byId("show").querySelector("[value=distinct]");
+    distinct.hidden = distinct.disabled = !this.question.values.similar_to;
     byId("by-sample").checked = state.bySample;
     byId("list").hidden = !state.list;
     byId("list").firstElementChild.textContent = state.list

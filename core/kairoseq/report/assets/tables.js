@@ -20,7 +20,10 @@ function copy(button, flavours) {
     event.preventDefault();
   };
   document.addEventListener("copy", fill);
-  const copied = document.execCommand("copy"); // unlike navigator.clipboard, it works over plain HTTP and keeps the HTML whole
+  getSelection().selectAllChildren(document.querySelector("h1")); // or Safari copies nothing
+  // Unlike navigator.clipboard, this works over plain HTTP and keeps the HTML whole.
+  const copied = document.execCommand("copy");
+  getSelection().removeAllRanges();
   document.removeEventListener("copy", fill);
   button.dataset.label ??= button.textContent;
   button.textContent = copied ? "Copied" : "The browser refused";
