@@ -49,9 +49,10 @@ analysis = Analysis(
         *copy_metadata("anndata", recursive=True),  # it looks up its own and others' versions
         *built_in_kernels(),
     ],
-    hiddenimports=collect_submodules(
-        "kairoseq", lambda name: ".cli" not in name and "__main__" not in name
-    ),
+    hiddenimports=[
+        *collect_submodules("kairoseq", lambda name: ".cli" not in name and "__main__" not in name),
+        *collect_submodules("isal"),  # its compiled modules import one another
+    ],
     hooksconfig={"matplotlib": {"backends": ["Agg", "SVG", "PDF"]}},
     # Libraries name these in passing; the app never loads them.
     excludes=["tkinter", "IPython", "pytest", "hypothesis", "mypy", "kairoseq.cli"],
