@@ -1,7 +1,10 @@
 """Figures, and the reports that a person reads. Only a PDF or a drawn figure loads matplotlib."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from threading import Lock
 from typing import TYPE_CHECKING
 
 from kairoseq.cache_folders import keep_font_cache
@@ -17,6 +20,19 @@ __all__ = ["write_html", "write_pdf", "write_reports"]
 keep_font_cache()
 
 
+_writing = Lock()
+
+
+@contextmanager
+def _on_one_thread() -> Iterator[None]:
+    """A threaded BLAS rounds as its threads fall. The limit is the whole process's: take turns."""
+    from threadpoolctl import threadpool_limits
+
+    with _writing, threadpool_limits(1, user_api="blas"):
+        yield
+
+
+@_on_one_thread()
 def write_html(
     results: Results | PartResults, path: Path, progress: Progress | None = None
 ) -> None:
@@ -31,6 +47,7 @@ def write_html(
             html_writer.write(document, partial(page_data.study_data, results), path)
 
 
+@_on_one_thread()
 def write_pdf(results: Results | PartResults, path: Path, progress: Progress | None = None) -> None:
     from kairoseq.report import pdf_writer
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from kairoseq.report.directions import directions
 from kairoseq.report.document import (
     Answers,
     Block,
@@ -216,7 +217,7 @@ def _what_could_be_seen(results: Results, empty: list[str]) -> Iterator[str]:
 def _power_advice(results: Results, empty: list[str]) -> Iterator[Block]:
     limits = [limit for name in empty if (limit := detectable_change(results, name))]
     limits = [limit for limit in limits if not limit.comparison.startswith("slope")]
-    if limits and results.design.repeated and are_reads(results):
+    if limits and results.design.repeated and are_reads(results) and directions().commands:
         largest = max(limits, key=lambda limit: limit.log2_change)
         smaller = largest._replace(log2_change=min(largest.log2_change / 2, 10))
         yield Text(
@@ -231,9 +232,10 @@ def _trust(results: Results, quality: SampleQuality) -> Iterator[Block]:
     if quality.flags:
         yield Notice("Samples to check", quality.flags, warning=True)
         yield from _survival(results)
-        yield Text("The flagged samples were kept. To leave them out, add this to the command:")
-        names = flagged_samples(quality.table)
-        yield Code(" ".join(f"--exclude={shlex.quote(name)}" for name in names))
+        yield Text(f"The flagged samples were kept. {directions().leave_out}")
+        if directions().commands:
+            names = flagged_samples(quality.table)
+            yield Code(" ".join(f"--exclude={shlex.quote(name)}" for name in names))
     if results.warnings:
         yield Notice("Notes from the analysis", results.warnings)
     yield Table((), [*_design_facts(results)])
@@ -323,7 +325,7 @@ def _genes(results: Results, available: dict[str, Chart]) -> Iterator[Block]:
     if any(_reaches_floor(results, name) for name in names):
         caption += " A flat top is the smallest p-value that the bootstrap can give."
     if len(names) > MOST_PRINTED_QUESTIONS:
-        caption += " The command kairoseq plot draws those of the other questions."
+        caption += f" {directions().other_plots}"
     words = iter([("Volcano and MA plots", caption)])
     for name in names[:MOST_PRINTED_QUESTIONS]:
         describe = partial(effects, results, name)
@@ -343,9 +345,9 @@ def _paper(results: Results) -> Iterator[Block]:
 
 def repeating(provenance: dict[str, Any]) -> Iterator[Block]:
     yield Heading("To repeat this analysis")
-    if command := provenance.get("command"):
+    if directions().commands and (command := provenance.get("command")):
         yield Code(command)
-    yield Text("The file analysis.toml in the result folder holds every setting.")
+    yield Text(directions().settings)
     facts = [(name, f"SHA-256 {sha}") for name, sha in provenance.get("inputs", {}).items()]
     if versions := provenance.get("versions"):
         facts.append(("Versions", ", ".join(f"{name} {v}" for name, v in versions.items())))

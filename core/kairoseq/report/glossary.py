@@ -42,9 +42,9 @@ _COLUMNS = {
     "model_p": "The p-value of the selected model against a constant.",
 }
 _IN_GIVEN_UNITS = {
-    "logFC": "The difference, on the scale of normalised.tsv. In a joint test it is the "
+    "logFC": "The difference, on the normalised scale. In a joint test it is the "
     "largest of the differences tested, with its sign.",
-    "AveExpr": "The mean over all samples, on the scale of normalised.tsv.",
+    "AveExpr": "The mean over all samples, on the normalised scale.",
 }
 
 

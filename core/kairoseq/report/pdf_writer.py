@@ -12,6 +12,7 @@ from reportlab.platypus import Flowable, KeepTogether, Paragraph, Spacer
 
 from kairoseq.progress import Progress, Stage
 from kairoseq.report import document as parts
+from kairoseq.report.directions import directions
 from kairoseq.report.figures import draw
 from kairoseq.report.figures.files import one_at_a_time
 from kairoseq.report.figures.pdf_fonts import BOLD, MONO, REGULAR, register_fonts, runs
@@ -108,7 +109,7 @@ def _flowables(blocks: Sequence[parts.Block], noun: str, stage: Stage) -> Iterat
             case parts.Answers():
                 yield _answers(block, noun)
             case parts.GeneTables(extracts):
-                yield _text("The result folder holds these tables in full.", BODY)
+                yield _text(directions().full_tables, BODY)
                 yield from _flowables(extracts, noun, stage)
             case parts.Picture():
                 yield _picture(block, stage)
