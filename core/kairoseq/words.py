@@ -3,6 +3,24 @@
 import re
 from collections.abc import Iterable
 
+# As R, pandas and spreadsheets spell a missing value. "None" is left out: it is a common level.
+MISSING = frozenset(
+    [
+        "",
+        "na",
+        "n/a",
+        "nan",
+        "<na>",
+        "null",
+        "#n/a",
+        "#value!",
+        "#ref!",
+        "#div/0!",
+        "#num!",
+        "#name?",
+    ]
+)
+
 
 def in_words(items: Iterable[str], most: int = 6) -> str:
     """`A`, `A and B`, `A, B and C`."""

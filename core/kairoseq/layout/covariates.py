@@ -11,8 +11,7 @@ from kairoseq.arrays import Floats
 from kairoseq.errors import InputError, listing
 from kairoseq.layout.limits import check_coefficient_count
 from kairoseq.layout.reference import reference_first
-
-_MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "?"}
+from kairoseq.words import MISSING
 
 
 @dataclass(frozen=True)
@@ -40,7 +39,7 @@ def typed_column(cells: pd.Series, categorical: bool) -> pd.Series:
     """A sheet's column as floats if it measures something, or else as categories."""
     numbers = pd.to_numeric(cells, errors="coerce").astype(float)
     is_number = numbers.abs() < 1e100
-    require_values(cells, _MISSING if is_number.any() and not categorical else ("",))
+    require_values(cells, MISSING if is_number.any() and not categorical else ("",))
     if not categorical:
         if is_number.all():
             return numbers
@@ -54,7 +53,7 @@ def typed_column(cells: pd.Series, categorical: bool) -> pd.Series:
 
 
 def read_trait(cells: pd.Series) -> pd.Series:
-    require_values(cells, _MISSING)
+    require_values(cells, MISSING)
     numbers = pd.to_numeric(cells, errors="coerce").astype(float)
     if len(words := cells[~(numbers.abs() < 1e100)].unique()):
         raise InputError(

@@ -6,23 +6,8 @@ import re
 import numpy as np
 import pandas as pd
 
-# As R, pandas and spreadsheets spell a missing value. "None" is left out: it is a common level.
-MISSING = frozenset(
-    [
-        "",
-        "na",
-        "n/a",
-        "nan",
-        "<na>",
-        "null",
-        "#n/a",
-        "#value!",
-        "#ref!",
-        "#div/0!",
-        "#num!",
-        "#name?",
-    ]
-)
+from kairoseq.words import MISSING
+
 NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?")
 # 1,234 is a little over one in Berlin and over a thousand in Boston.
 MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")

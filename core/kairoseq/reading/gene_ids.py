@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from kairoseq.arrays import Ints
-from kairoseq.reading.cells import MISSING, header_key
+from kairoseq.reading.cells import header_key
+from kairoseq.words import MISSING
 
 # Only accessions have versions: the worm's ZK637.1 and ZK637.2, or AL627309.1 and AL627309.2, are
 # different genes. 7105.0 is an Entrez id that passed through a column of floats.

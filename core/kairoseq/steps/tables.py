@@ -25,12 +25,14 @@ def ranked_table(
 ) -> pd.DataFrame:
     """A test or contrast, most significant first, with `adj.P.Val` after `P.Value`."""
     p_value, statistic = columns["P.Value"], columns["F" if "F" in columns else "t"]
-    order = np.lexsort((-np.abs(statistic), p_value))
+    order = np.argsort(p_value)
+    if np.any(p_value[order[1:]] == p_value[order[:-1]]) or np.isnan(p_value).any():
+        order = np.lexsort((-np.abs(statistic), p_value))  # several times slower
     ranked = {}
     for name, values in columns.items():
         ranked[name] = values[order]
         if name == "P.Value":
-            ranked["adj.P.Val"] = adjust(p_value, adjustment)[order]
+            ranked["adj.P.Val"] = adjust(ranked[name], adjustment)
     return gene_table(genes, rows[order], ranked)
 
 

@@ -11,6 +11,7 @@ from kairoseq.results import Results
 from kairoseq.stats.components import explained, principal_scores
 from kairoseq.steps.step import Analysis, Section
 from kairoseq.steps.tables import gene_table
+from kairoseq.words import MISSING
 
 _COMPONENTS = 6
 _MOST_NUMBERED_LEVELS = 8
@@ -145,7 +146,7 @@ def _components(analysis: Analysis, results: Results) -> pd.DataFrame | None:
 
 
 def _typed(cells: pd.Series, labelled: bool) -> pd.Series:
-    cells = cells.mask(cells.str.casefold().isin(["", "na", "nan", "n/a"]))
+    cells = cells.mask(cells.str.casefold().isin(MISSING))
     numbers = pd.to_numeric(cells, errors="coerce").astype(float)
     if labelled or (numbers.abs() < 1e100).sum() < cells.notna().sum():
         return cells
