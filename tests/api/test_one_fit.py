@@ -110,3 +110,19 @@ def test_submodels_of_repeated_samples_equal_restricted_least_squares(small_stud
         ):
             expected = np.linalg.solve(precision[np.ix_(kept, kept)], (precision @ full)[kept])
             assert ours[kept] == pytest.approx(expected) and not ours[~kept].any()
+
+
+def test_columns_that_identify_people_are_not_passed_on(tmp_path):
+    study = kairoseq.simulate(genes=100, subjects=5, times="0,2,6", covariates=0)
+    number = study.samples.groupby("subject").ngroup()
+    sheet = study.samples.assign(
+        name=[f"Person {chr(65 + n)}" for n in number],
+        born=[f"19{60 + n}-03-04" for n in number],
+        record=7654321 + 17 * number,
+        age=30 + number,
+        operator=np.resize(["x", "y"], len(number)),
+    )
+    kairoseq.run(study.counts, sheet, subject="subject", out=tmp_path, **QUICK)
+    assert list(kairoseq.load(tmp_path).diagnostics["sheet"]) == ["age", "operator"]
+    written = b"".join(path.read_bytes() for path in tmp_path.rglob("*.*"))
+    assert not [each for each in (b"Person A", b"1960-03", b"7654321\t") if each in written]

@@ -9,6 +9,7 @@ from threadpoolctl import threadpool_limits
 from kairoseq.analyses.engines import engine_for
 from kairoseq.analyses.output_size import check_table_rows, repeatable_annotation
 from kairoseq.analyses.plans import PLANS
+from kairoseq.analyses.sheet_columns import other_columns
 from kairoseq.assay import Assay, build_assay
 from kairoseq.assay.libraries import without_failed_libraries
 from kairoseq.dataset import Dataset
@@ -76,6 +77,7 @@ def _fitted(dataset: Dataset, fit: Fit, settings: RunSettings | ProfileSettings)
     inputs = dataset.counts[others].astype(np.float32).take(design.layout.columns, axis=1)
     untested = assay.on_scale(inputs).astype(np.float32, copy=False)
     estimates = {name: values[ok] for name, values in record.gene_estimates.items()}
+    sheet = other_columns(dataset, samples.index)
     no_curves = np.empty((len(rows), 0))
     return Results(
         settings=settings,
@@ -90,23 +92,8 @@ def _fitted(dataset: Dataset, fit: Fit, settings: RunSettings | ProfileSettings)
         untested=pd.DataFrame(untested, dataset.genes.index[others], list(samples.index)),
         units=Units() if assay.counts is not None else Units("feature", "Normalised value"),
         methods={"assay": assay.methods, "fit": record.methods},
-        diagnostics=record.diagnostics | _other_columns(dataset, samples.index),
+        diagnostics=record.diagnostics | ({} if sheet.empty else {"sheet": sheet}),
         time_positions=record.time_positions,
         estimates=assay.estimates | record.estimates,
         warnings=dataset.notes + design.notes + assay.notes + record.notes,
     )
-
-
-def _other_columns(dataset: Dataset, samples: pd.Index) -> dict[str, pd.DataFrame]:
-    """Those that could explain how samples differ. Free text, such as a path, is not passed on."""
-    roles = dataset.columns
-    sheet = dataset.samples.loc[samples].drop(
-        columns=[roles.subject, roles.time, roles.group], errors="ignore"
-    )
-
-    def informative(cells: pd.Series) -> bool:
-        numeric = pd.to_numeric(cells, errors="coerce").notna().mean() > 0.5
-        return cells.nunique() > 1 and (numeric or not cells.is_unique)
-
-    kept = [name for name, cells in sheet.items() if informative(cells)]
-    return {"sheet": sheet[kept]} if kept else {}
