@@ -246,3 +246,10 @@ def test_threads_write_the_same_files_and_leave_matplotlib_alone(analyse, tmp_pa
     with ThreadPoolExecutor(3) as threads:
         assert len(set(threads.map(written, range(3)))) == 1
     assert dict(matplotlib.rcParams.copy().items()) | {"backend": None} == before
+
+
+def test_the_overlap_of_profiles_counts_as_the_answers_do(analyse):
+    result = analyse(kairoseq.profiles)
+    names = plots.describe(result, "overlap").panels[0].y.ticks.values()
+    counts = [len(result.significant(name)) for name in result.tests]
+    assert [int(name.rpartition("(")[2][:-1]) for name in names] == [n for n in counts if n]
