@@ -120,3 +120,19 @@ def test_planted_slopes_are_found_and_drawn(tmp_path):
     assert isinstance(points, Points) and isinstance(line, Line) and len(points.x) == 12
     drawn = np.diff(line.y) / np.diff(line.x)
     assert np.polyfit(points.x, points.y, 1)[0] == pytest.approx(drawn[0], rel=0.15)
+
+
+@pytest.mark.parametrize("kind", ["visits", "irregular", "independent"])
+def test_every_slope_can_be_drawn(kind):
+    sheet = irregular(subjects=10) if kind == "irregular" else SHEET
+    samples = sheet.assign(score=noise(sheet), sample=sheet.index).reset_index(drop=True)
+    roles = {"time": "time", "group": "group", "trait": "score", "subject": "subject"}
+    if kind == "independent":
+        samples, roles = samples.drop(columns="subject"), roles | {"subject": None}
+    table = counts(samples, flat=40)
+    result = kairoseq.run(table, samples, **roles, consecutive=True, bootstraps=10, threads=1)
+    slopes = [name for name in result.questions if name.startswith("score")]
+    assert len(slopes) > 6
+    for name in slopes:
+        points, line = describe(result, "trait", genes=["g0"], question=name).panels[0].marks
+        assert len(points.x) >= 3 and np.isfinite([*points.y, *line.y]).all(), name

@@ -37,9 +37,9 @@ def alike_at_baseline(dataset: Dataset, layout: Layout, settings: RunSettings) -
         differ = QuickTest(values, groups).rejects(np.ones((len(groups), 1)))
         if differ.sum() > max(_FEWEST_THAT_DIFFER, _SHARE_THAT_DIFFERS * len(values)):
             note += (
-                f" Yet {differ.mean():.1%} of the genes examined already differ there, which "
+                f" Yet {differ.mean():.1%} of the rows examined already differ there, which "
                 "chance seldom causes. Unless the groups were drawn by lot and untreated at "
-                f"{baseline}, leave out --randomised: such genes will seem to respond."
+                f"{baseline}, leave out --randomised: those will seem to respond."
             )
     membership = layout.membership | first[:, None]
     return replace(layout, membership=membership, notes=(*layout.notes, note))

@@ -1,6 +1,6 @@
 """The model of `run`, and all that is asked of it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from kairoseq.dataset import Dataset
 from kairoseq.design.cells import Cells, stated_cells, tested_cells
@@ -57,6 +57,9 @@ def run_questions(dataset: Dataset, layout: Layout, settings: RunSettings) -> As
         model = standard_model(layout, settings)
     trait = None if layout.trait is None else Trait(layout, layout.trait, model)
     model = trait.model if trait else model
+    if settings.randomised:
+        alike = "with one mean for all groups at the first visit, which adjusts for the baseline"
+        model = replace(model, description=f"{model.description}, {alike}")
     space = Estimability(model.matrix)
     tested, stated = tested_cells(layout, model), stated_cells(layout, model)
     pairs = pairs_of(stated, settings.all_pairs)
