@@ -13,12 +13,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-import kairoseq
 from benchmarks.calibration.truths import generator, plan
+from kairoseq.api.analysing import analyse, read
 from kairoseq.arrays import Floats
+from kairoseq.design import build_design
 from kairoseq.planning.population import draw_counts, typical_population
 from kairoseq.planning.schedule import draw_schedule, numbered
 from kairoseq.planning.scoring import discoveries
+from kairoseq.settings import RunSettings
 
 GENES, CHANGED = 1500, 100  # for each pattern
 Patterns = Callable[[pd.DataFrame], list[Any]]
@@ -155,9 +157,11 @@ def scores(name: str, subjects: int, number: int) -> Iterator[dict[str, Any]]:
     shared = _planted(truth.shared(sheet), len(patterns), len(sheet))
     counts = draw_counts(population, schedule, effects + shared, np.ones(len(sheet)), rng)
     table = pd.DataFrame(counts, numbered("gene", GENES), sheet["sample"].tolist())
-    options = {"subject": "subject", "time": "time", "threads": 1, "bootstraps": 30}
-    design = kairoseq.check(table, sheet, **options | truth.options).design
-    result = kairoseq.run(table, sheet, clusters=1, **options | truth.options)
+    options = {"subject": "subject", "time": "time", "bootstraps": 30} | truth.options
+    request = RunSettings.model_validate(options | {"threads": 1, "clusters": 1}).resolved()
+    dataset = read(table, sheet, request)
+    design = build_design(dataset, request)
+    result = analyse(dataset, request, design=design)
     true = np.linalg.lstsq(design.matrix, effects[:, design.layout.columns].T)[0]
     for test in design.tests:
         if test.question.kind != "time" or not shared.any():
