@@ -52,7 +52,7 @@ def errors(name: str, each: int, grouped: bool, draw: int) -> dict[str, float]:
 
 if __name__ == "__main__":
     for case in CASES:
-        draws = range(int(sys.argv[1]) if sys.argv[1:] else 5)
+        draws = range(int(sys.argv[1]) if sys.argv[1:] else 8)
         table = pd.DataFrame(errors(*case, draw) for draw in draws)
         ratios = table["shrunk"] / table["raw"]
         print(case, table.mean().round(3).to_dict(), ratios.round(2).tolist(), flush=True)

@@ -7,6 +7,7 @@ between precise and noisy genes.
 """
 
 import numpy as np
+from scipy.special import chdtri
 
 from kairoseq.arrays import Floats
 
@@ -15,6 +16,7 @@ _GENES_PER_BAND, _MOST_BANDS = 400, 5
 _STRONG_SHARE, _STRONG_PER_SHAPE, _MOST_SHAPES = 0.15, 30, 5
 _SIZE_STEP = 3.0  # in variance
 _BEYOND_DOUBT = 40.0  # χ² above twice its mean at which half of the shrinkage is withheld
+_NOISE_SHARES, _LEAST_TRUST = (0.25, 0.42), 0.2
 _SHAPE_ROUNDS, _SHARE_ROUNDS = 8, 30
 
 
@@ -31,12 +33,25 @@ def shrink(estimates: Floats, errors: Floats, correlation: Floats) -> Floats:
     bands = np.clip(len(whitened) // _GENES_PER_BAND, 1, _MOST_BANDS)
     means = [prior.posterior_means(band, step) for band in np.array_split(whitened, bands)]
     shrunk = np.empty_like(estimates)
-    # Strong genes gain almost nothing, and their errors go together (these subjects responded more,
-    # or less), so that shrinking them all is one large bet.
-    trusted = 1 / (1 + (squares / (2 * whitened.shape[1] + _BEYOND_DOUBT)) ** 3)
-    whitened += trusted[:, None] * (np.concatenate(means) - whitened)
+    overall = float(np.sum(errors**2) / max(np.sum(estimates**2), 1e-12))
+    whitened += _trust(squares, len(correlation), overall)[:, None] * (
+        np.concatenate(means) - whitened
+    )
     shrunk[order] = whitened @ (vectors * roots).T
     return shrunk * errors
+
+
+def _trust(squares: Floats, size: int, overall: float) -> Floats:
+    """The share of its shrinkage that each gene gets, from its χ² on `size` degrees of freedom.
+
+    The errors of changing genes go together: these subjects responded more, or less. Shrinking
+    them all is one large bet for a small gain, so it is held back for a gene that changes beyond
+    doubt, and in a study where most genes change: where noise is a small share both of the median
+    gene's χ² and, as `overall`, of all the squared estimates.
+    """
+    noise_share = max(overall, chdtri(size, 0.5) / max(float(np.median(squares)), 1e-12))
+    of_study = np.interp(noise_share, _NOISE_SHARES, (_LEAST_TRUST, 1))
+    return of_study / (1 + (squares / (2 * size + _BEYOND_DOUBT)) ** 3)
 
 
 class _Prior:
