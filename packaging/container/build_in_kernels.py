@@ -3,12 +3,14 @@
 import os
 import subprocess
 import sys
+from itertools import product
 from typing import Any, get_args
 
 import numpy as np
 
 import kairoseq
 from kairoseq.kernels.cache import portable_targets
+from kairoseq.kernels.summing import add_cells, add_genes
 from kairoseq.kernels.warm import prepare_kernels
 from kairoseq.planning import simulate_study
 from kairoseq.progress import Progress
@@ -32,6 +34,18 @@ def run_every_analysis() -> None:
     for correlation in get_args(Correlation):
         kairoseq.run(study.counts, repeated, correlation=correlation, **published)
     kairoseq.profiles(study.counts, independent, method="masigpro", **roles)
+    add_up_every_kind_of_matrix()
+
+
+def add_up_every_kind_of_matrix() -> None:
+    """Single cells are stored by row or by column, in any of these types."""
+    starts, first, sums = np.arange(2), np.zeros(1, np.int64), np.zeros((1, 1))
+    for values, places in product(
+        (np.float32, np.float64, np.int32, np.int64), (np.int32, np.int64)
+    ):
+        data, indices = np.ones(1, values), np.zeros(1, places)
+        add_cells(data, indices, starts, first, first, sums, np.zeros(1))
+        add_genes(data, indices, starts, 0, first, sums)
 
 
 if __name__ == "__main__":

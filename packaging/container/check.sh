@@ -43,6 +43,7 @@ mapfile -t variables < <(
 )
 mkdir -m 1777 "$scratch/tmp"
 cp packaging/container/{inside.sh,build_in_kernels.py} "$scratch/tmp"
+cp galaxy_tool/test-data/cells.h5ad "$scratch/tmp/dense.h5ad"
 unshare --mount --pid --fork --kill-child bash -ec '
     mount --bind -o ro "$0" "$0"
     mount --bind "$1" "$0/tmp"
