@@ -1,10 +1,7 @@
-"""Recast a result folder's tables as the two columns that Galaxy's goseq and fgsea tools read.
-
-Usage: enrichment_inputs.py RESULTS FDR. Writes goseq/*.tsv and fgsea/*.tsv.
-"""
+"""Recast a table as the two columns that Galaxy's goseq and fgsea tools read."""
 
 import csv
-import sys
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -19,25 +16,27 @@ def tested_genes(table: Path) -> list[dict[str, str]]:
     return list(genes.values())
 
 
-def write(path: Path, column: str, rows: Iterable[tuple[str, object]]) -> None:
-    with path.open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file, delimiter="\t", lineterminator="\n").writerows(
-            [("gene_id", column), *rows]
-        )
+def write_goseq(table: Path, fdr: float) -> Path:
+    """For R's read.delim."""
+    rows = (
+        (_quoted(gene["gene_id"], r'[\t\r\n"]', '""'), float(gene["adj.P.Val"]) <= fdr)
+        for gene in tested_genes(table)
+    )
+    return _write(table.with_suffix(".goseq.tabular"), "significant", rows)
 
 
-def main(results: Path, fdr: float) -> None:
-    goseq, fgsea = Path("goseq"), Path("fgsea")
-    goseq.mkdir()
-    fgsea.mkdir()
-    for table in [*results.glob("tests/*.tsv"), *results.glob("contrasts/*.tsv")]:
-        genes = tested_genes(table)
-        calls = ((gene["gene_id"], float(gene["adj.P.Val"]) <= fdr) for gene in genes)
-        write(goseq / table.name, "significant", calls)
-        if table.parent.name == "contrasts":  # a joint test has no direction to rank by
-            genes.sort(key=lambda gene: -float(gene["t"]))
-            write(fgsea / table.name, "t", ((gene["gene_id"], gene["t"]) for gene in genes))
+def write_fgsea(table: Path) -> Path:
+    """For R's read.table, which splits at any space and takes # for a comment and ' for a quote."""
+    genes = sorted(tested_genes(table), key=lambda gene: -float(gene["t"]))
+    rows = ((_quoted(gene["gene_id"], r"""[\s#'"]""", '\\"'), gene["t"]) for gene in genes)
+    return _write(table.with_suffix(".fgsea.tabular"), "t", rows)
 
 
-if __name__ == "__main__":
-    main(Path(sys.argv[1]), float(sys.argv[2]))
+def _quoted(gene: str, special: str, escaped_quote: str) -> str:
+    return '"' + gene.replace('"', escaped_quote) + '"' if re.search(special, gene) else gene
+
+
+def _write(path: Path, column: str, rows: Iterable[tuple[str, object]]) -> Path:
+    lines = (f"{gene}\t{value}\n" for gene, value in [("gene_id", column), *rows])
+    path.write_text("".join(lines), encoding="utf-8")
+    return path

@@ -5,7 +5,7 @@
     </macros>
     <expand macro="header"/>
     <!-- A home that outlives the job keeps the compiled kernels, where the installation is read-only. -->
-    <command detect_errors="exit_code" use_shared_home="true"><![CDATA[
+    <command detect_errors="exit_code" oom_exit_code="137" use_shared_home="true"><![CDATA[
 @STAGE_INPUTS@
 kairoseq profiles
     @SHARED_OPTIONS@
@@ -16,38 +16,24 @@ kairoseq profiles
         --time-model=$model.time_model
     #end if
     --family=$family
-    #if str($curves.degree)
-        --degree=$curves.degree
-    #end if
+    $given('--degree', $curves.degree)
     --step=$curves.step
-    #if str($curves.alpha)
-        --alpha=$curves.alpha
-    #end if
+    $given('--alpha', $curves.alpha)
     $curves.nvar_correction
-    #if str($curves.rsq)
-        --rsq=$curves.rsq
-    #end if
-    #if str($curves.min_obs)
-        --min-obs=$curves.min_obs
-    #end if
-    #if $advanced.cluster_method
-        --cluster-method=$advanced.cluster_method
-    #end if
-    #if $advanced.cluster_data
-        --cluster-data=$advanced.cluster_data
-    #end if
+    $given('--rsq', $curves.rsq)
+    $given('--min-obs', $curves.min_obs)
+    $given('--cluster-method', $advanced.cluster_method)
+    $given('--cluster-data', $advanced.cluster_data)
     --distance=$advanced.distance
     --linkage=$advanced.linkage
-@ENRICHMENT_INPUTS@
+@ARRANGE_OUTPUTS@
     ]]></command>
+    <expand macro="environment"/>
     <inputs>
         <expand macro="study_inputs"/>
-        <param argument="--family" type="select" label="The values are">
-            <option value="negative-binomial" selected="true">Read counts</option>
-            <option value="gaussian">Already normalised, such as microarray log intensities</option>
-        </param>
+        <expand macro="family"/>
         <conditional name="model">
-            <param argument="--method" type="select" label="Method" help="Next maSigPro takes all samples as independent, and adjusts for no columns.">
+            <param argument="--method" type="select" label="Method" help="Next maSigPro takes all samples as independent, so it needs the answer No about subjects, and it adjusts for no columns.">
                 <option value="moderated" selected="true">Moderated (recommended)</option>
                 <option value="masigpro">Next maSigPro, as published</option>
             </param>
@@ -68,6 +54,9 @@ kairoseq profiles
             </when>
         </conditional>
         <expand macro="fdr_and_extras"/>
+        <expand macro="typed_columns"/>
+        <expand macro="more_about_the_study"/>
+        <expand macro="genes"/>
         <section name="curves" title="Curves and gene selection" expanded="false">
             <param argument="--degree" type="integer" min="1" max="10" value="" optional="true" label="Degree of the curve" help="1 is a straight line, 2 can rise and fall. If empty: the method chooses."/>
             <param argument="--rsq" type="float" min="0" max="1" value="" optional="true" label="R² that a selected gene must exceed" help="How closely its curve must follow its samples. If empty: the method's own."/>
@@ -79,7 +68,7 @@ kairoseq profiles
             </param>
             <param argument="--alpha" type="float" min="0" max="1" value="" optional="true" label="Largest p-value of a term that stays" help="If empty: the false discovery rate."/>
             <param argument="--nvar-correction" type="boolean" truevalue="--nvar-correction" falsevalue="" checked="false" label="Divide that p-value by the number of terms"/>
-            <param argument="--min-obs" type="integer" min="1" value="" optional="true" label="Fewest observed values of a tested gene" help="If empty: the method's own."/>
+            <expand macro="min_obs"/>
         </section>
         <expand macro="advanced">
             <param argument="--cluster-method" type="select" optional="true" label="Clustering" help="If empty: the method's own.">
@@ -106,12 +95,11 @@ kairoseq profiles
         </expand>
     </inputs>
     <expand macro="outputs">
-        <token name="tables"/>
-        <data name="profiles" format="tabular" from_work_dir="results/profiles.tsv" label="${tool.name} on ${on_string}: profiles"/>
+        <expand macro="table" name="profiles" label="profiles"/>
     </expand>
     <tests>
         <!-- The defaults -->
-        <test expect_num_outputs="5">
+        <test expect_num_outputs="6">
             <expand macro="test_repeated_study"/>
             <expand macro="test_report"/>
             <output_collection name="tables" type="list" count="3">
@@ -130,7 +118,7 @@ kairoseq profiles
             </output>
         </test>
         <!-- The published method, with further outputs -->
-        <test expect_num_outputs="7">
+        <test expect_num_outputs="8">
             <expand macro="test_study" repeated="no"/>
             <conditional name="model">
                 <param name="method" value="masigpro"/>
@@ -162,6 +150,33 @@ kairoseq profiles
                 <has_text text="--rsq=0"/>
             </assert_command>
         </test>
+        <!-- An Excel sheet split by a column, with gene sets -->
+        <test expect_num_outputs="6">
+            <expand macro="test_files" sheet="more_columns.xlsx" ftype="xlsx"/>
+            <section name="typed">
+                <param name="typed_subject" value="subject"/>
+                <param name="typed_time" value="time"/>
+                <param name="typed_split_by" value="group"/>
+            </section>
+            <section name="genes">
+                <param name="annotation" value="genes.gtf" ftype="gtf"/>
+                <param name="gene_sets" value="sets.gmt" ftype="txt"/>
+            </section>
+            <output_collection name="set_tables" type="list">
+                <element name="treated profile" ftype="tabular">
+                    <assert_contents>
+                        <has_text text="changing"/>
+                    </assert_contents>
+                </element>
+            </output_collection>
+            <output_collection name="part_tables" type="list" count="6">
+                <element name="treated profiles" ftype="tabular">
+                    <assert_contents>
+                        <has_text text="selected"/>
+                    </assert_contents>
+                </element>
+            </output_collection>
+        </test>
         <!-- A curve with more bends than four visits can show -->
         <test expect_failure="true" expect_exit_code="2">
             <expand macro="test_repeated_study"/>
@@ -189,9 +204,7 @@ For fold changes at each visit, use *kairoseq run*.
 - **Profiles**: every gene, with its adjusted p-value, how well its curve fits (``r2``), whether it was ``selected``, its ``cluster``, and the terms of its curve.
 - **Summary**: each question, with its number of significant genes.
 - **Tables**: *profile* asks whether a gene changes with time or group at all. With several groups, the moderated method also tests change in the reference group, and each other group against it.
-- **Normalised counts**: log2 counts per million, for heat maps and plots.
-
-@HELP_HTML@
+@HELP_MORE_OUTPUTS@
 
 @HELP_COLUMNS@
     ]]></help>

@@ -1,4 +1,4 @@
-"""Run the tools' tests on a real Galaxy, then hold its tables to the command line's.
+"""Test the tools and the workflow on a real Galaxy, and hold its tables to the command line's.
 
 Usage, with planemo's Python: check.py GALAXY_ENVIRONMENT FOLDER_WITH_KAIROSEQ [PLANEMO_OPTION...]
 """
@@ -6,6 +6,7 @@ Usage, with planemo's Python: check.py GALAXY_ENVIRONMENT FOLDER_WITH_KAIROSEQ [
 import secrets
 import subprocess
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 from bioblend.galaxy import GalaxyInstance
@@ -21,7 +22,7 @@ def user_key(server: Server) -> str:
     return users.get_or_create_user_apikey(user["id"])
 
 
-def run_tool_tests(server: Server, key: str, options: list[str]) -> None:
+def run_tests(server: Server, key: str, tested: Path, options: list[str]) -> None:
     command = [
         str(Path(sys.executable).with_name("planemo")),
         "test",
@@ -30,12 +31,41 @@ def run_tool_tests(server: Server, key: str, options: list[str]) -> None:
         f"--galaxy_admin_key={server.admin_key}",
         f"--galaxy_user_key={key}",
         "--no_dependency_resolution",
+        "--no_shed_install",
         "--test_output_text=tests.txt",
         *options,
-        str(TOOLS),
+        str(tested),
     ]
     if subprocess.run(command, cwd=server.folder, check=False).returncode:
         sys.exit((server.folder / "tests.txt").read_text())
+
+
+def uploaded(galaxy: GalaxyInstance, history: str, file: str, kind: str) -> dict[str, str]:
+    upload = galaxy.tools.upload_file(DATA / file, history, file_type=kind)
+    galaxy.jobs.wait_for_job(upload["jobs"][0]["id"], interval=1)
+    return {"src": "hda", "id": upload["outputs"][0]["id"]}
+
+
+def fields(inputs: list[dict]) -> Iterator[dict]:
+    for field in inputs:
+        yield field
+        for holder in [field, *field.get("cases", [])]:
+            yield from fields(holder.get("inputs", []))
+
+
+def check_forms(galaxy: GalaxyInstance) -> None:
+    """A sheet can be chosen however Galaxy took it on upload, and no role starts on a column."""
+    history = galaxy.histories.create_history("forms")["id"]
+    names = "more_columns.xlsx", "semicolons.csv", "samples.tsv"
+    sheets = [uploaded(galaxy, history, name, "auto") for name in names]
+    for tool in ("kairoseq_run", "kairoseq_profiles"):
+        form = galaxy.tools.build(tool, {"samples": {"values": sheets[-1:]}}, history_id=history)
+        found = {field["name"]: field for field in fields(form["inputs"])}
+        if missing := {*names} - {each["name"] for each in found["samples"]["options"]["hda"]}:
+            sys.exit(f"{tool}: cannot be chosen as the sheet: {missing}")
+        columns = [field for field in found.values() if field["type"] == "data_column"]
+        if not found["time"]["options"] or any(field["value"] for field in columns):
+            sys.exit(f"{tool}: the columns are not listed, or a role starts on one.")
 
 
 def tables_from_galaxy(galaxy: GalaxyInstance, analysis: str) -> dict[str, bytes]:
@@ -43,9 +73,7 @@ def tables_from_galaxy(galaxy: GalaxyInstance, analysis: str) -> dict[str, bytes
     history = galaxy.histories.create_history(analysis)["id"]
     form: dict[str, object] = {"sampling|subject": "2", "group": "3", "time": "4"}
     for field, file in {"source|matrix": "counts.tsv", "samples": "samples.tsv"}.items():
-        upload = galaxy.tools.upload_file(DATA / file, history, file_type="tabular")
-        galaxy.jobs.wait_for_job(upload["jobs"][0]["id"], interval=1)
-        form[field] = {"src": "hda", "id": upload["outputs"][0]["id"]}
+        form[field] = uploaded(galaxy, history, file, "tabular")
     job = galaxy.tools.run_tool(history, f"kairoseq_{analysis}", form)
     galaxy.jobs.wait_for_job(job["jobs"][0]["id"], interval=1)
     datasets = {output["output_name"]: output["id"] for output in job["outputs"]}
@@ -61,14 +89,17 @@ def tables_from_command(kairoseq: Path, analysis: str, out: Path) -> dict[str, b
     subprocess.run(
         [str(kairoseq), analysis, *files, *options], check=True, stdout=subprocess.DEVNULL
     )
-    patterns = "tests/*", "contrasts/*", "summary.tsv", "normalised.tsv", "profiles.tsv"
+    whole = "summary", "normalised", "clusters", "profiles"
+    patterns = "tests/*", "contrasts/*", *(f"{name}.tsv" for name in whole)
     return {path.stem: path.read_bytes() for pattern in patterns for path in out.glob(pattern)}
 
 
 def main(environment: Path, programs: Path, options: list[str]) -> None:
     with running_galaxy(environment, programs) as server:
         key = user_key(server)
-        run_tool_tests(server, key, options)
+        check_forms(GalaxyInstance(server.url, key=key))
+        for tested in (TOOLS, *TOOLS.glob("workflows/*.gxwf.yml")):
+            run_tests(server, key, tested, options)
         for analysis in ("run", "profiles"):
             expected = tables_from_command(
                 programs / "kairoseq", analysis, server.folder / analysis

@@ -21,6 +21,8 @@ from urllib.request import urlopen
 TOOLS = Path(__file__).resolve().parents[2] / "galaxy_tool"
 USER = "tester@example.org"
 SECONDS_TO_START = 600
+# For uploads, and for the example workflow.
+STOCK_TOOLS = "bundled/data_source/upload.xml", "bundled/stats/filtering.xml", "extract_dataset.xml"
 
 
 @dataclass(frozen=True)
@@ -72,8 +74,8 @@ def _free_port() -> int:
 
 def _configure(server: Server, environment: Path, programs: Path) -> Path:
     folder = server.folder
-    upload = next(environment.glob("lib/*/site-packages/galaxy/tools/bundled/data_source"))
-    tools = [upload / "upload.xml", *sorted(TOOLS.glob("kairoseq_*.xml"))]
+    stock = next(environment.glob("lib/*/site-packages/galaxy/tools"))
+    tools = [*(stock / tool for tool in STOCK_TOOLS), *sorted(TOOLS.glob("kairoseq_*.xml"))]
     entries = "".join(f'<tool file="{tool}"/>' for tool in tools)
     (folder / "tools.xml").write_text(f"<toolbox>{entries}</toolbox>")
     (folder / "tables.xml").write_text("<tables/>")  # the stock tables are fetched from the web
