@@ -1,8 +1,6 @@
 import pandas as pd
-import pytest
 
 import kairoseq
-from kairoseq_gui.power_advice import advice
 
 QUICK = {"subjects": "3,6", "simulations": 2, "genes": 200}
 
@@ -55,15 +53,3 @@ def test_an_estimate_ends_in_advice_until_the_plan_changes(app):
     assert page.outdated.isVisible() and not page.advice.isVisible()
     page.forms[0].edited.emit("effect_size", "1")
     assert not page.outdated.isVisible()
-
-
-@pytest.mark.parametrize(
-    ("power", "said"),
-    [
-        ([0.3, 0.7, 0.9], "about 16 subjects"),
-        ([0.1, 0.2, 0.5], "more than 20 subjects, which find 50%"),
-        ([0.85, 0.9, 1], "5 subjects are enough"),
-    ],
-)
-def test_the_advice_is_where_power_reaches_four_fifths(power, said):
-    assert said in advice(pd.DataFrame({"subjects": [5, 11, 20], "test": "time", "power": power}))

@@ -10,6 +10,7 @@ from kairoseq.api.saving import fill_folder
 from kairoseq.cli.findings import aligned, present
 from kairoseq.cli.terminal import progress_display, show
 from kairoseq.progress import Progress
+from kairoseq.report.power_advice import advice
 from kairoseq.settings import RunSettings
 from kairoseq.settings.command import command_line
 from kairoseq.settings.planning import PowerSettings, SimulationSettings
@@ -71,3 +72,4 @@ def plan_study(pilot: Path | None, out: Path | None, quiet: bool, options: dict[
     show(aligned([header, *rows], "<".ljust(len(header), ">")))
     show("\nPower is the share of changed genes that are found; ± is the simulation's error.")
     show(f"Table and plot: {out}" if out else "For the table and a plot, add --out=FOLDER.")
+    show(f"\n{advice(table)}")

@@ -12,7 +12,6 @@ from kairoseq.settings.validation import validated
 from kairoseq_gui import dialogs
 from kairoseq_gui.jobs import analysis, figures, files
 from kairoseq_gui.pages.page import Page
-from kairoseq_gui.power_advice import advice
 from kairoseq_gui.session import Outcome, Session
 from kairoseq_gui.state import Table
 from kairoseq_gui.task import Task
@@ -207,6 +206,8 @@ class PowerPage(Page):
         return validated(PowerSettings, self.options), pilot
 
     def _show(self, plan: tuple[PowerSettings, object], table: "pd.DataFrame") -> None:
+        from kairoseq.report.power_advice import advice  # loads pandas, which start-up does not
+
         self.estimate, self._estimated, fdr = table, plan, plan[0].fdr
         self.advice.setText(advice(table))
         self.figure.display(figures.power, table, fdr)

@@ -1,10 +1,8 @@
 """A table of power, read out as the number of subjects to plan for."""
 
 from math import ceil
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    import pandas as pd
+import pandas as pd
 
 AIM = 0.8
 FINDS = {
@@ -14,7 +12,7 @@ FINDS = {
 }
 
 
-def advice(table: "pd.DataFrame") -> str:
+def advice(table: pd.DataFrame) -> str:
     """A sentence for each test, the interaction first."""
     tests = {str(test): part.sort_values("subjects") for test, part in table.groupby("test")}
     each = " a group" if len(tests) > 1 else ""
@@ -25,7 +23,7 @@ def advice(table: "pd.DataFrame") -> str:
     )
 
 
-def _subjects(part: "pd.DataFrame", each: str) -> str:
+def _subjects(part: pd.DataFrame, each: str) -> str:
     sizes, power = part["subjects"].tolist(), part["power"].tolist()
     short = [at for at, share in enumerate(power) if not share >= AIM]
     if not short:
