@@ -50,3 +50,13 @@ def test_a_shared_baseline_starts_the_line_of_each_arm(result):
     )
     traces = {group: list(at) for group, at in subject_traces(samples, result.design)}
     assert traces == {"off": [1, 2], "on": [1, 3, 0]}
+
+
+def test_a_panel_without_complete_rows_has_its_samples_judged(study):
+    rng, name = np.random.default_rng(0), study.samples.index[5]
+    panel = study.normalised.iloc[:90].copy()
+    panel.iloc[:, 1:] = panel.iloc[:, 1:].mask(rng.random((90, len(study.samples))) < 0.1)
+    assert assess_samples(replace(study, normalised=panel)).flags == ()
+    panel[name] += rng.normal(0, 2, 90)
+    table = assess_samples(replace(study, normalised=panel)).table
+    assert list(table.query("outlying").index) == [name]

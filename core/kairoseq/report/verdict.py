@@ -13,7 +13,7 @@ from kairoseq.report.schedule import has_shared_visits
 from kairoseq.report.sensitivity import detectable_change, p_value_pattern, size_in_words
 from kairoseq.results import Results
 from kairoseq.stats.fdr import probable_changes
-from kairoseq.steps.sample_checks import flagged_samples
+from kairoseq.steps.sample_checks import FEWEST_GENES, FEWEST_SAMPLES, flagged_samples
 from kairoseq.words import counted, in_words
 
 # A list that keeps less than these shares of its genes is shaken, or overturned. Shorter lists
@@ -101,7 +101,10 @@ def _unit(results: Results) -> str:
 def _samples(results: Results, quality: SampleQuality) -> str:
     table, samples = quality.table, results.samples
     if table.empty:
-        return "Single samples were not judged, which takes 6 samples and 50 complete rows."
+        return (
+            f"Single samples were not judged, which takes {FEWEST_SAMPLES} samples and "
+            f"{FEWEST_GENES} {noun(results)}s with few gaps."
+        )
     if not quality.flagged:
         mixed = ""
         if "own" in table:

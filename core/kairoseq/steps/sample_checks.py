@@ -19,6 +19,7 @@ GENES_COMPARED = 3000  # the most expressed, in which depth matters least
 MOST_VALUES = 3_000_000
 FINGERPRINT_GENES = 300
 FEWEST_GENES, FEWEST_SAMPLES = 50, 6
+MOST_GAPS = 0.2  # of a row that helps to judge samples
 OUTLYING = 2.0  # times as far from its peers as the typical sample
 # A sample resembles another subject when it correlates this well with it, and by this much
 # better than with its own.
@@ -94,6 +95,9 @@ def check_samples(results: Results) -> pd.DataFrame:
     """
     samples = results.samples
     values = results.normalised.iloc[:, 1:].to_numpy(dtype=float)
+    complete = np.isfinite(values).all(axis=1).sum()
+    if complete < min(FINGERPRINT_GENES, len(values)):
+        values = _few_gaps_filled(values, samples)
     varying = np.flatnonzero(np.ptp(values, axis=1) > 0)  # and never missing
     by_level = varying[np.argsort(-values.mean(axis=1)[varying])]
     values = values[by_level[: max(GENES_COMPARED, MOST_VALUES // len(samples))]]
@@ -105,6 +109,15 @@ def check_samples(results: Results) -> pd.DataFrame:
         residuals = values @ _peer_contrasts(samples, usable, nearest=12)
         table = table.join(_resemblance(residuals, samples, usable))
     return table
+
+
+def _few_gaps_filled(values: Floats, samples: pd.DataFrame) -> Floats:
+    """A panel may have no complete row. The median of its peers makes no sample look odd."""
+    values = values[np.isnan(values).mean(axis=1) <= MOST_GAPS]
+    cells = [samples["group"].to_numpy(), samples["time"].to_numpy()]
+    peers = pd.DataFrame(values.T).groupby(cells).transform("median").to_numpy().T
+    peers = np.where(np.isnan(peers), np.nanmedian(values, axis=1, keepdims=True), peers)
+    return np.where(np.isnan(values), peers, values)
 
 
 def _peer_contrasts(samples: pd.DataFrame, usable: Mask, nearest: int) -> Floats:
