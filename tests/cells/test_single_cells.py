@@ -8,6 +8,9 @@ from scipy import stats
 
 import kairoseq
 from kairoseq.engines.variance_components import Blocks, fit_mixed
+from kairoseq.report import write_html
+from kairoseq.report.glossary import glossary
+from kairoseq.report.lookup import change_label
 
 pytest.importorskip("anndata")
 from benchmarks.single_cells import OPTIONS, cell_numbers, proportion_tests, simulate_cells
@@ -95,3 +98,17 @@ def test_the_tutorial(tmp_path, monkeypatch):
         names["parts"]["monocyte"].significant("time")["gene_id"]
     )
     assert all(Path(path).exists() for path in re.findall(r"`(results/.*?)`", page))
+
+
+@pytest.mark.parametrize(("asked", "figure"), [("trait", "trait"), ("period", "rhythms")])
+def test_proportions_answer_the_other_questions_in_their_own_words(asked, figure, tmp_path):
+    data = simulate_cells(0, genes=60, cells=100).data
+    data.obs["titre"] = pd.factorize(data.obs["subject"])[0] ** 2 % 7 + 0.5
+    options = {"trait": "titre"} if asked == "trait" else {"period": 2.7, "as_is": "titre"}
+    quick = {"split_by": "cell_type", "bootstraps": 10}
+    shares = kairoseq.run(data, **OPTIONS | QUIET | quick | options).proportions
+    assert figure in shares.plots
+    write_html(shares, tmp_path / "report.html")
+    assert "cell types tested" in repr(shares)
+    assert change_label(shares, "treated_vs_control_at_time1") == "log2 odds ratio"
+    assert dict(glossary(shares))["logFC"].startswith("The log2 odds ratio")

@@ -19,6 +19,8 @@ from kairoseq.results import Results, Units
 from kairoseq.settings import ProfileSettings, RunSettings
 from kairoseq.steps.fitted_means import fitted_means
 from kairoseq.steps.hypotheses import hypotheses
+from kairoseq.steps.rhythms import rhythms
+from kairoseq.steps.trait import trait
 
 # With fewer cells of a type in a smallish sample, its log odds mostly tell how many were sequenced.
 _FEWEST_CELLS = 2
@@ -52,7 +54,8 @@ def analyse_proportions(
         )
         engine = MixedEngine(_sampling_variances(odds, totals, design.matrix))
         study = replace(numbers, counts=log_odds(numbers.counts))
-        plan, units = (hypotheses, fitted_means), Units("cell type", "log2 odds of its share")
+        plan = (hypotheses, fitted_means, trait, rhythms)
+        units = Units("cell type", "log2 odds of its share")
         results = fit_and_follow(study, settings, progress, design, assay, engine, plan, units)
     table = pd.DataFrame(cells.astype(np.int64), columns=samples.index)
     table.insert(0, "gene_id", numbers.genes["gene_id"], allow_duplicates=True)

@@ -14,6 +14,7 @@ from kairoseq.report.lookup import gene_rows, main_question, table_of
 from kairoseq.report.selection import Account, Cutoffs, account_for, passes
 from kairoseq.results import Results
 from kairoseq.storage.destination import replacing_folder
+from kairoseq.words import counted
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -27,8 +28,8 @@ class Result(Results):
 
     def __repr__(self) -> str:
         counts = self.summary()[["name", "significant", "up", "down"]].to_string(index=False)
-        genes, samples = len(self.normalised), len(self.samples)
-        return f"{genes:,} genes tested in {samples} samples, FDR {self.settings.fdr:g}\n{counts}"
+        genes, samples = counted(len(self.normalised), self.units.feature), len(self.samples)
+        return f"{genes} tested in {samples} samples, FDR {self.settings.fdr:g}\n{counts}"
 
     def summary(self) -> pd.DataFrame:
         """A row for each test and contrast: its question, its genes and what positive means."""

@@ -44,9 +44,9 @@ from kairoseq.report.quality import SampleQuality, assess_samples
 from kairoseq.report.references import cited_in
 from kairoseq.report.schedule import has_shared_visits
 from kairoseq.report.sensitivity import (
-    CHANGED_SHARE,
     COMPARISONS,
     POWER,
+    changed_share,
     detectable_change,
     p_value_pattern,
     power_command,
@@ -180,13 +180,13 @@ def _selection(results: Results, settings: ProfileSettings) -> Iterator[Block]:
     if settings.method == "masigpro":
         yield Text(
             "The published maSigPro test can exceed that rate several times over, and relies on "
-            "the R² cut to remove false genes."
+            "the R² cut to remove false findings."
         )
     if settings.rsq:
         selected = int(results.tables["profiles"]["selected"].sum())
         yield Text(
-            f"Of the significant genes, {selected:,} follow their curve closely enough to be "
-            f"selected (R² above {settings.rsq:g}). The clusters and gene lists hold only these."
+            f"Of the significant {noun(results)}s, {selected:,} follow their curve closely enough "
+            f"to be selected (R² above {settings.rsq:g}). The clusters and lists hold only these."
         )
 
 
@@ -203,7 +203,7 @@ def _what_could_be_seen(results: Results, empty: list[str]) -> Iterator[str]:
     if assumed:
         yield (
             f"That is the size that would be found {POWER:.0%} of the time in a typical {word}, if "
-            f"{CHANGED_SHARE:.0%} of {word}s had it."
+            f"{changed_share(results):.0%} of {word}s had it."
         )
     if "profile" in empty:
         margin = float(np.nanmedian(results.curves.margin))

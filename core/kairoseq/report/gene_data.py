@@ -10,6 +10,7 @@ import pandas as pd
 from kairoseq.arrays import Ints
 from kairoseq.report.glossary import meanings
 from kairoseq.report.lookup import (
+    are_shares,
     fragile_rows,
     gene_names,
     main_question,
@@ -217,7 +218,7 @@ def _question(results: Results, name: str, rows: pd.Index) -> dict[str, Any]:
         "text": asked.text,
         "direction": asked.direction,
         "hint": " The command kairoseq plot --figure=trait draws it against the trait." * on_trait,
-        "isFoldChange": on_log_scale(results) and not on_trait,
+        "isFoldChange": on_log_scale(results) and not (on_trait or are_shares(results)),
         "joint": name in results.tests,
         "significant": int(
             (table.filter(_DECIDING) <= results.settings.fdr).to_numpy().any(1).sum()

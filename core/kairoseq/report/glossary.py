@@ -1,6 +1,6 @@
 """What the columns of the result tables mean."""
 
-from kairoseq.report.lookup import are_reads, in_own_words
+from kairoseq.report.lookup import are_reads, are_shares, in_own_words
 from kairoseq.results import Results
 
 _COLUMNS = {
@@ -46,10 +46,22 @@ _IN_GIVEN_UNITS = {
     "largest of the differences tested, with its sign.",
     "AveExpr": "The mean over all samples, on the normalised scale.",
 }
+_OF_SHARES = {
+    "logFC": "The log2 odds ratio of the share. In a joint test it is the largest of those tested.",
+    "AveExpr": "The mean log2 odds of the share, over all samples.",
+}
 
 
 def meanings(results: Results) -> dict[str, str]:
     known = _COLUMNS if are_reads(results) else _COLUMNS | _IN_GIVEN_UNITS
+    if are_shares(results):
+        known = known | _OF_SHARES
+    if results.design.trait:
+        slope = " In a question about the trait it is a slope, for each unit of the trait."
+        known = known | {"logFC": known["logFC"] + slope}
+    if "rhythms" in results.tables:
+        swing = " In a test for a rhythm it is the swing from trough to peak."
+        known = known | {"logFC": known["logFC"] + swing}
     if results.units.feature == "gene":
         return known
     return {column: in_own_words(meaning, results) for column, meaning in known.items()}

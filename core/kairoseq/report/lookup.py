@@ -152,12 +152,16 @@ def in_own_words(text: str, results: Results) -> str:
     """One of our own sentences about genes, for whatever the rows are. Not for users' text."""
     word = noun(results)
     spellings = {"gene": word, "Gene": word.capitalize()}
-    return re.sub(r"\b[gG]ene(?=s?\b)", lambda match: spellings[match[0]], text)
+    return re.sub(r"\b[gG]ene(?=s?\b)(?! sets?\b)", lambda match: spellings[match[0]], text)
 
 
 def are_reads(results: Results) -> bool:
     """Whether the rows are genes' read counts, and not proteins or shares of cells."""
     return results.units == Units()
+
+
+def are_shares(results: Results) -> bool:
+    return results.units.feature == "cell type"
 
 
 def value_label(results: Results) -> str:
@@ -185,6 +189,8 @@ def contrast_series(results: Results) -> dict[Series, list[Question]]:
 def change_label(results: Results, question: str) -> str:
     asked, log_scale = results.questions[question], on_log_scale(results)
     change = "log2 fold change" if log_scale else "difference"
+    if are_shares(results):
+        change = "log2 odds ratio"
     if asked.kind.startswith(("trait", "slope")):
         change = f"slope ({'log2 ' * log_scale}per unit of {results.design.trait})"
     elif "swing" in asked.direction:

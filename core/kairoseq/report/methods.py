@@ -10,6 +10,6 @@ def methods_text(results: Results) -> str:
     study = counted(len(results.samples), "sample")
     if results.design.repeated:
         study += f" from {counted(results.samples['subject'].nunique(), 'subject')}"
-    measured = "Gene expression in" if results.units.feature == "gene" else "The data of"
+    measured = "Gene expression in" if results.units.feature == "gene" else "Abundance in"
     opening = f"{measured} {study} was analysed with kairoseq {version}."
     return " ".join([opening, *results.methods.values()])

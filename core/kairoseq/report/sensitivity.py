@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kairoseq.report.lookup import are_reads, noun, table_of
+from kairoseq.report.lookup import are_reads, are_shares, noun, table_of
 from kairoseq.results import Results
 from kairoseq.stats.fdr import probable_changes
 
@@ -32,8 +32,13 @@ class Detectable(NamedTuple):
     log2_change: float
 
 
+def changed_share(results: Results) -> float:
+    """Of a small panel, at least one must change."""
+    return max(CHANGED_SHARE, 1 / len(results.normalised))
+
+
 def detectable_change(results: Results, question: str) -> Detectable | None:
-    """What one comparison finds with `POWER` in the median gene, if `CHANGED_SHARE` of them change.
+    """What one comparison finds with `POWER` in the median gene, if `changed_share` of them change.
 
     At a false discovery rate q, the p-value threshold settles near q × the share of genes found.
     """
@@ -53,7 +58,7 @@ def detectable_change(results: Results, question: str) -> Detectable | None:
     # The t distribution with the intervals' own width stands in for the bootstrap null.
     candidates = np.geomspace(1, 1000, 300)
     df = candidates[np.abs(stdtr(candidates, reach / 2) - 0.975).argmin()]
-    threshold = results.settings.fdr * POWER * CHANGED_SHARE
+    threshold = results.settings.fdr * POWER * changed_share(results)
     change = error * (stdtrit(df, 1 - threshold / 2) + stdtrit(df, POWER))
     change += getattr(results.settings, "min_lfc", 0)
     return Detectable(kind, float(change)) if np.isfinite(change) else None
@@ -66,7 +71,7 @@ def size_in_words(results: Results, limit: Detectable) -> str:
             f"about {change:.2g} {'log2 ' * are_reads(results)}per unit of {results.design.trait}"
         )
     if not are_reads(results):
-        return f"about {change:.2g}"
+        return f"about {change:.2g}" + " in log2 odds" * are_shares(results)
     return f"about {2**change:.2g}-fold" if change < 6 else "more than 60-fold"
 
 

@@ -124,7 +124,7 @@ def volcano(
     return _scatter(results, question, frame, change, evidence, labels, highlight, cutoffs)
 
 
-@figure("MA plot", "Each gene's change against its mean expression.", in_report=False)
+@figure("MA plot", "Each gene's change against its mean.", in_report=False)
 def ma(
     results: Results,
     question: str | None = None,
