@@ -48,6 +48,7 @@ class Restrictions:
         rows = _nearest_curve(fit.design)
         estimates = fit.estimates(rows)
         self._matrices = np.concatenate([-fit.covariance(rows), estimates[:, :, None]], axis=2)
+        self._matrices[~fit.converged] = np.nan
         self._swept = np.ones(estimates.shape, dtype=bool)
 
     def statistics(self, genes: Ints, included: Mask) -> Floats:
