@@ -47,6 +47,11 @@ def test_a_drift_over_several_cycles_is_no_rhythm():
     assert np.abs(by_name(design)["rhythm"].matrix @ fitted).max() < 1e-9
 
 
+def test_three_times_leave_no_room_for_a_drift():
+    tests = degrees_of_freedom(design_of(parallel(times=(0, 8, 40)), period=24))
+    assert (tests["rhythm"], tests["group"], tests["interaction"]) == (4, 1, 2)
+
+
 def test_a_shared_overtone_is_no_difference_between_groups_sampled_at_other_times():
     samples = sheet_of(
         [*parallel("A", range(0, 24, 3)).values, *parallel("B", (0, 3, 6, 15)).values]

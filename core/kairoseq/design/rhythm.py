@@ -6,7 +6,7 @@ import numpy as np
 
 from kairoseq.arrays import Floats
 from kairoseq.design.cells import Cells
-from kairoseq.design.estimability import Estimability
+from kairoseq.design.estimability import Estimability, rank
 from kairoseq.design.joint_tests import joint_hypothesis, joint_tests, table_terms, term_effects
 from kairoseq.design.means import Columns, MeanModel, model_of_terms
 from kairoseq.design.model import Hypothesis
@@ -43,7 +43,9 @@ class Harmonic:
 def rhythm_model(layout: Layout, period: float) -> MeanModel:
     basis = _checked_basis(layout, period)
     cycles = [float(np.ptp(layout.visit_times[seen])) / period for seen in layout.observed]
-    drifts = min(cycles) >= _CYCLES_FOR_A_DRIFT
+    drifts = min(cycles) >= _CYCLES_FOR_A_DRIFT and all(
+        rank(basis.at(layout.visit_times[seen])) == 4 for seen in layout.observed
+    )
     terms = Terms.per_group(layout, basis, cell_numbers(layout)[:, :0])
     terms = terms.only(np.flatnonzero(terms.order < 3 + drifts))
     check_coefficient_count(len(terms), "Use fewer groups.")
