@@ -55,13 +55,15 @@ class Checked:
         names, layout, summary = self.dataset.columns, self.design.layout, self.design.summary
         lines = []
         if names.subject:
+            count = int(layout.subject[-1]) + 1
             kind = "sampled repeatedly" if summary.repeated else "each sampled once"
-            lines.append(f"{names.subject}: subject; {layout.subject[-1] + 1} subjects, {kind}")
+            lines.append(f"{names.subject}: subject; {count} subject{'s' * (count > 1)}, {kind}")
         if names.time:
             kind = "numeric" if layout.timed else "ordered labels"
             visits = summary.visits
             shown = visits if len(visits) <= 24 else (*visits[:3], "…", visits[-1])
-            lines.append(f"{names.time}: time, {kind}; {len(visits)} visits: {', '.join(shown)}")
+            number = f"{len(visits)} visit{'s' * (len(visits) > 1)}"
+            lines.append(f"{names.time}: time, {kind}; {number}: {', '.join(shown)}")
         for factor in layout.factors:
             reference, *others = factor.levels
             where = f", {'within' if factor.within else 'between'} subjects" * layout.repeated

@@ -68,7 +68,7 @@ def _are_labels(name: str, numbers: Floats, subject: Ints, evidence: Evidence) -
     cell = evidence.resemblance.cell
     if levels < 3 or units < 1.5 * levels or codes(cell, level).max() == cell.max():
         return False
-    if whole and levels <= min(_FEW, units / 2):
+    if levels <= min(_FEW, units / (2 if whole else 4)):
         return True
     # Do samples with one value resemble each other beyond what a slope explains?
     alike = evidence.resemblance.without((numbers - numbers.mean()) / numbers.std())

@@ -12,6 +12,7 @@ from kairoseq.layout.guess import (
     guess_columns,
     holds_times,
     is_named_as_subject,
+    is_named_as_technical,
     is_named_as_time,
 )
 from kairoseq.layout.questions import as_is, is_settled, option, question, without
@@ -21,6 +22,11 @@ from kairoseq.settings import StudySettings
 
 _FEWEST_SAMPLES = 5
 _MOST_NUMBERED_GROUPS = 12
+_HOLDS = {
+    "time": "each sample's time or visit",
+    "subject": "the individuals",
+    "group": "the conditions to compare",
+}
 
 
 def check_roles(dataset: Dataset, settings: StudySettings) -> None:
@@ -31,6 +37,8 @@ def check_roles(dataset: Dataset, settings: StudySettings) -> None:
         causes["time", names.time] = _not_times(dataset, names.time, subject)
     if names.subject:
         causes["subject", names.subject] = _not_subjects(dataset, names.subject, subject)
+    if names.ids in names.group_columns and len(sheet) >= _FEWEST_SAMPLES:
+        causes["group", names.ids] = "holds the sample ids"
     for (role, name), cause in causes.items():
         if cause and not is_settled(name, dataset, settings):
             raise _wrong_column(dataset, settings, role, name, cause)
@@ -45,6 +53,8 @@ def _not_times(dataset: Dataset, name: str, subject: Ints) -> str | None:
     has_another = not is_named_as_time(name) and any(map(is_named_as_time, sheet.columns))
     if is_named_as_subject(name):
         return "is named like subjects"
+    if has_another and not holds_times(cells) and (cause := _rival_time(dataset, name, subject)):
+        return cause
     if len(cells) < _FEWEST_SAMPLES or visit.max() + 1 < 0.9 * len(cells) or holds_times(cells):
         return None
     labels, cause = list(cells.unique()), "is different for every sample, as ids are"
@@ -61,6 +71,20 @@ def _not_times(dataset: Dataset, name: str, subject: Ints) -> str | None:
     several = 0 < subject.max() < len(cells) - 1 or names.group is not None
     like_ids = name == names.ids or ((is_count or is_lettered) and (several or has_another))
     return cause if like_ids else None
+
+
+def _rival_time(dataset: Dataset, name: str, subject: Ints) -> str | None:
+    """A sex, an arm or a replicate's number was named, while the times stand in another column."""
+    sheet, names = dataset.samples, dataset.columns
+    rival = guess_columns(sheet).time
+    if rival in (None, name) or not is_named_as_time(rival) or rival in names.covariates:
+        return None
+    constant = codes(subject, sheet[name]).max() == subject.max()
+    if constant and codes(subject, sheet[rival]).max() > subject.max():
+        return f"never changes within a subject, while '{rival}' does"
+    if is_named_as_technical(name):
+        return "is named like replicates or batches"
+    return None
 
 
 def _not_subjects(dataset: Dataset, name: str, subject: Ints) -> str | None:
@@ -94,17 +118,16 @@ def _wrong_column(
     choices, advice = [], "."
     if better and better != name:
         changes = {role: better}
-        for other in ("subject", "time"):
+        for other in ("subject", "time", "group"):
             if getattr(dataset.columns, other) == better:
                 changes[other] = name
         if better not in dataset.columns.in_use or len(changes) > 1:
             advice = f", perhaps {' '.join(option(*change) for change in changes.items())}."
             choices.append(Choice(f"Use '{better}' as the {role}", changes))
-    holds = "each sample's time or visit" if role == "time" else "the individuals"
     return question(
         f"'{name}' is given as --{role}, but it {cause} "
         f"({listing(dataset.samples[name].unique()[:3])}). Name the column that holds "
-        f"{holds}{advice} Only if '{name}' really does, add {option('as-is', name)}.",
+        f"{_HOLDS[role]}{advice} Only if '{name}' really does, add {option('as-is', name)}.",
         *choices,
         as_is(f"Keep '{name}' as the {role}", name, settings),
     )

@@ -7,15 +7,16 @@ import pandas as pd
 
 from kairoseq.arrays import Ints
 from kairoseq.dataset import folded
-from kairoseq.errors import Choice
+from kairoseq.errors import Choice, listing
 from kairoseq.layout.evidence import Evidence
 from kairoseq.layout.guess import is_named_as_cage, is_named_as_subject, is_named_as_technical
-from kairoseq.layout.questions import as_is, named_in, option, question
+from kairoseq.layout.questions import as_is, is_settled, named_in, option, question
 from kairoseq.layout.resemblance import NEGLIGIBLE, Resemblance, codes
 
 # Replicate 1 of each group is often one flask or one animal, but often merely one day's work. Only
 # a resemblance as strong as a subject's usually is makes it worth a question.
 _LIKE_ONE_INDIVIDUAL = 0.2
+_FEWEST_GENES_FOR_TWINS = 100
 
 
 def spare_columns(evidence: Evidence) -> dict[str, Ints]:
@@ -40,6 +41,8 @@ def check_spare_columns(
     """Refuse to take samples as independent that the counts show are not."""
     if getattr(evidence.settings, "method", None) == "masigpro":
         return []  # the published method has neither subjects nor cages
+    if cage is None and subject.max() + 1 == len(subject):
+        _check_unlabelled_repeats(evidence, alike)
     spare, notes = spare_columns(evidence), []
     finest_first = sorted(spare, key=lambda n: (not is_named_as_subject(n), -spare[n].max()))
     for name in finest_first:
@@ -49,6 +52,36 @@ def check_spare_columns(
         if cage is None and codes(subject, label).max() == subject.max():
             _check_cage(evidence, alike, name, label, subject)
     return notes
+
+
+def _check_unlabelled_repeats(evidence: Evidence, alike: Resemblance) -> None:
+    """Two preparations of each sample, where no column says which belong together."""
+    dataset, settings = evidence.dataset, evidence.settings
+    ids = dataset.columns.ids
+    if ids is None or settings.sum_runs_by or is_settled(ids, dataset, settings):
+        return
+    if np.bincount(alike.cell).max() < 4 or alike.genes < _FEWEST_GENES_FOR_TWINS:
+        return
+    twins = alike.twins()
+    paired = twins.any(axis=1)
+    if paired.mean() <= 0.5:
+        return
+    first, second = np.nonzero(twins)
+    for name, cells in dataset.samples.items():
+        label = codes(cells, alike.cell)
+        if is_named_as_technical(str(name)) and label.max() >= cells.nunique():
+            continue  # replicate 1 of each condition is not one sample
+        if label.max() > alike.cell.max() and np.mean(label[first] == label[second]) > 0.9:
+            return  # a column accounts for them, and is judged by itself
+    example = dataset.samples.index[[first[0], *second[first == first[0]]]]
+    raise question(
+        f"{paired.sum():,} of the {len(twins):,} samples come in sets, such as "
+        f"{listing(example, most=4)}, that are far more alike than the other replicates, as "
+        "preparations of one sample are. Taking them as independent would give wrong p-values. "
+        "Add a column that names the person, animal or culture of each, and give it as --subject. "
+        f"Only if each is a separate biological sample, add {option('as-is', ids)}.",
+        as_is("They are separate biological samples", ids, settings),
+    )
 
 
 def _check_subject(

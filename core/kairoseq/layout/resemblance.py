@@ -15,6 +15,7 @@ _ALMOST_SURELY, _PROBABLY = 0.999, 0.95
 _SLIGHT = 0.03
 # With less than this, pairing the samples or not makes next to no difference.
 NEGLIGIBLE = 0.1
+_TWINS = 0.6
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,14 @@ class Resemblance:
         totals = pd.DataFrame(self._residuals[kept]).groupby(units[kept]).sum().to_numpy()
         directions = totals / np.maximum(np.linalg.norm(totals, axis=1, keepdims=True), 1e-9)
         return directions @ directions.T
+
+    def twins(self) -> Mask:
+        """Pairs in one group and visit that are far more alike than either is to any other."""
+        close = (self._between_samples > _TWINS) & _equal(self.cell)
+        others = np.where(close, -1, self._between_samples).max(axis=1)
+        twins = close & (1 - self._between_samples < (1 - others[:, None]) / 3)
+        np.fill_diagonal(twins, False)
+        return twins & twins.T
 
     def without(self, columns: Floats) -> "Resemblance":
         """The same, once these columns (samples × any number) have explained what they can."""

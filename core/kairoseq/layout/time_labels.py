@@ -8,6 +8,7 @@ from itertools import pairwise, product
 
 from kairoseq.dataset import folded
 
+CLOCK = "clock"
 _DAY = 86_400.0
 _UNITS = {
     "seconds": (1.0, "s sec secs second"),
@@ -22,6 +23,7 @@ _UNIT_OF = {word: unit for unit, (_, words) in _UNITS.items() for word in [unit,
 _NUMBER = r"\d+(?:[.,]\d+)?(?:e[-+]?\d+)?|(?<![^\W\d])\.\d+"
 _LABEL = re.compile(rf"(?P<before>\D*?)(?P<number>{_NUMBER})(?P<after>\D*)")
 _SUM_OF_TIMES = re.compile(rf"({_NUMBER})\s*([a-z]+)\s*")
+_CLOCK = re.compile(r"(0?[1-9]|1[0-2])(?:[:.]([0-5]\d))? ?([ap])\.?m\.?")
 _DASH = re.compile("[\u2010-\u2015\u2043]")
 _IDLE_WORDS = ("minus", "plus", "st", "nd", "rd", "th")
 _COUNTS_DOWN = {"before", "prior"}
@@ -132,6 +134,9 @@ def _on_scales(times: dict[str, _Time], strain: int) -> Reading:
 
 def _read(label: str) -> _Time | None:
     text = _DASH.sub("-", folded(label)).replace("\u2212", " -")
+    if match := _CLOCK.fullmatch(text):
+        hour = int(match[1]) % 12 + 12 * (match[3] == "p") + int(match[2] or 0) / 60
+        return _Time(hour, "hours", CLOCK)
     if match := _LABEL.fullmatch(text):
         before, value = match["before"], float(match["number"].replace(",", "."))
         words = re.findall(r"[^\W\d_]+", f"{before} {match['after']}")
@@ -146,6 +151,8 @@ def _read(label: str) -> _Time | None:
             dash = "open" if before[-2].isalpha() else "sign"
         elif before.endswith("- "):
             dash = "open"
+        elif not before and rest.startswith("pre") and unit_word and value:
+            dash = "open"  # `7d pre` is a week before, or before that day's dose
         return (
             _Time(value, _UNIT_OF.get(unit_word or ""), rest, dash) if abs(value) < 1e15 else None
         )

@@ -11,7 +11,7 @@ from kairoseq.errors import Choice, InputError, listing, suggestion
 from kairoseq.layout.questions import question
 from kairoseq.layout.reference import precedes_by_name
 from kairoseq.layout.row_order import Pairs, RowOrder, only_order
-from kairoseq.layout.time_labels import Reading, readings
+from kairoseq.layout.time_labels import CLOCK, Reading, readings
 from kairoseq.words import natural_key
 
 MOST_UNTIMED_VISITS = 200
@@ -30,6 +30,10 @@ _SEQUENCES = (
     ("first", "second", "third", "fourth", "fifth", "last"),
     ("during", "mid", "after", "post"),
     ("e", "p"),  # embryonic and postnatal days
+)
+# Such a visit may still precede others, so these only vouch for rows that list it last.
+_END = re.compile(
+    r"eo[sft]\b|end|final|last|post|after|termin|necro|sac|harvest|discharge|washout|relapse"
 )
 _LETTERED = re.compile(r"(.*[\W_]|)(?:[a-z]|[ivx]{2,4})")  # `A`, `visit B`, `phase III`
 
@@ -55,6 +59,8 @@ def order_labels(
     rows = RowOrder(labels, subjects)
     reading = possible[0] if len(possible) == 1 else _choose(possible, rows, distinct)
     if reading.covers(distinct):
+        if len(set(subjects)) > 1:
+            _check_midnight(distinct, reading, rows)
         plain = len(possible) == 1 and all(re.search(r"\d", label) for label in distinct)
         return _by_value(reading, distinct), reading, plain
     return _untimed_order(distinct, reading, rows), None, len(distinct) == 1
@@ -83,6 +89,25 @@ def _with_start(reading: Reading, labels: list[str]) -> Reading:
 
 def _by_value(reading: Reading, labels: list[str]) -> list[str]:
     return sorted(labels, key=lambda label: (reading.values[label], len(label), label))
+
+
+def _check_midnight(labels: list[str], reading: Reading, rows: RowOrder) -> None:
+    """Subjects whose rows run `ZT18, ZT22, ZT2` may have been followed into the next day."""
+    hours = reading.values
+    if reading.unit not in (None, "hours") or not all(0 <= hour < 24 for hour in hours.values()):
+        return
+    listed, settled = only_order(labels, rows.pairs)
+    steps = [hours[b] - hours[a] for a, b in pairwise(listed)]
+    back = [step for step in steps if step < 0]
+    if not settled or len(back) != 1 or sum(step % 24 for step in steps) >= 24:
+        return
+    of_the_day = {scale.rstrip(":") for scale in reading.scale.values()} <= {"zt", "ct", CLOCK}
+    if (of_the_day or back[0] + 24 in steps) and not rows.sorted_by_name:
+        raise _ask(
+            f"Each subject's rows run {listing(listed)}, so the later ones may be of the next day.",
+            listed,
+            _by_value(reading, labels),
+        )
 
 
 def _choose(possible: list[Reading], rows: RowOrder, labels: list[str]) -> Reading:
@@ -134,7 +159,8 @@ def _untimed_order(labels: list[str], reading: Reading, rows: RowOrder) -> list[
     by_rows, settled = only_order(labels, listed | (set() if against else known))
     lettered = {match and match[1] for match in map(_LETTERED.fullmatch, map(folded, labels))}
     in_sequence = len(lettered) == 1 and None not in lettered
-    if settled and not against and (in_sequence or not rows.sorted_by_name):
+    by_hand = in_sequence or not rows.sorted_by_name or _ends_in_a_word(by_rows, reading)
+    if settled and not against and by_hand:
         return by_rows
     if len(labels) == 2 and not re.search(r"\d", "".join(labels)):
         return by_rows  # it only sets a sign, and the tables' names say which
@@ -149,6 +175,19 @@ def _untimed_order(labels: list[str], reading: Reading, rows: RowOrder) -> list[
         *([ordered, by_rows] if against else [by_rows]),
         *([by_rows[::-1]] if len(labels) == 2 else []),
     )
+
+
+def _ends_in_a_word(listed: list[str], reading: Reading) -> bool:
+    """Whether `0, 7, 14, EOS` is more than a spreadsheet's putting words after numbers."""
+    words = [label for label in listed if label not in reading.values]
+    timed = listed[: -len(words)]
+    if not timed or not all(label in reading.values for label in timed):
+        return False
+    if len(words) == 1 and _END.match(folded(words[0])):
+        return True
+    # The start is there already, and a spreadsheet would have put `12h` before `2h`.
+    as_text = timed == sorted(timed) or not re.search(r"[^\W\d_]", "".join(timed))
+    return reading.values[timed[0]] <= 0 and not as_text
 
 
 def _known_pairs(labels: list[str], reading: Reading) -> Pairs:

@@ -15,7 +15,7 @@ from kairoseq.layout.planned import planned_times
 from kairoseq.layout.questions import is_settled, option
 from kairoseq.layout.resemblance import codes
 from kairoseq.layout.time_labels import readings
-from kairoseq.layout.visit_order import order_labels
+from kairoseq.layout.visit_order import order_labels, rises
 from kairoseq.settings import StudySettings
 
 
@@ -96,8 +96,9 @@ def _categories(labels: list[str], categories: tuple[str, ...]) -> list[str]:
     ordered = [label for label in dict.fromkeys(categories) if label in present]
     if len(ordered) < len(present):
         return []
-    only, *others = readings(ordered)
-    return [] if ordered == sorted(ordered) and only.covers(ordered) and not others else ordered
+    timed = [reading for reading in readings(ordered) if reading.covers(ordered)]
+    in_time = len(timed) > 1 and any(rises(reading, ordered) for reading in timed)
+    return [] if ordered == sorted(ordered) and timed and not in_time else ordered
 
 
 def _as_planned(visits: Visits, planned: Floats, column: str) -> Visits:

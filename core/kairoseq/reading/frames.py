@@ -9,6 +9,7 @@ from kairoseq.reading.cells import as_text, is_missing
 from kairoseq.reading.count_table import CountColumn, CountTable
 from kairoseq.reading.header import (
     assign_roles,
+    blank_id_remedy,
     counts_upwards,
     find_gene_ids,
     gene_frame,
@@ -65,7 +66,7 @@ def checked_table(
 ) -> CountTable:
     if len(nameless := np.flatnonzero(genes["gene_id"] == "")):
         raise InputError(
-            f"{source}, row {nameless[0] + 1}: the gene id is blank. Fill it in, or drop the row.",
+            f"{source}, row {nameless[0] + 1}: the gene id is blank. {blank_id_remedy(genes)}",
             source="counts",
         )
 

@@ -149,6 +149,14 @@ def gene_frame(names: Sequence[str], columns: Sequence[Sequence[str]]) -> pd.Dat
     return pd.DataFrame(frame, dtype=object)
 
 
+def blank_id_remedy(genes: pd.DataFrame) -> str:
+    """Symbols often have gaps where the accessions beside them have none."""
+    for name, cells in genes.items():
+        if cells.is_unique and (cells != "").all() and _may_be_ids(header_key(str(name)), [*cells]):
+            return f"Fill it in, or take the ids from '{name}' with --gene-id-column='{name}'."
+    return "Fill it in, or remove the row."
+
+
 def names_rows(name: str) -> bool:
     """Whether this is what a column of row names is called once R, pandas or we have read it."""
     return header_key(name) in ("", "x", "1", "unnamed0", "column1", "index")

@@ -17,6 +17,7 @@ from kairoseq.reading.geo import series_samples
 from kairoseq.reading.header import (
     Roles,
     assign_roles,
+    blank_id_remedy,
     find_gene_ids,
     gene_frame,
     holds_text,
@@ -76,7 +77,7 @@ def read_matrix(
     if nameless := [lines[row][0] for row in np.flatnonzero(genes["gene_id"] == "")]:
         problems.append(
             f"{file.label}, row {nameless[0]}: the gene id is blank ({len(nameless):,} in all). "
-            "Fill it in, or remove the row."
+            f"{blank_id_remedy(genes)}"
         )
 
     def locate(row: int, column: int) -> tuple[str, str]:

@@ -13,6 +13,7 @@ from kairoseq.reading.roles import ColumnFinder, find_edesign
 from kairoseq.reading.sheet import Sheet
 from kairoseq.reading.spelling import Respelling, respell_levels, respell_subjects
 from kairoseq.reading.variables import (
+    BLANK_MARKS,
     holds_numbers,
     label_problems,
     number_problems,
@@ -86,6 +87,11 @@ def _fill_in_subjects(tidied: Tidied) -> None:
         return
     for name in filter(None, (*columns.covariates, columns.trait, columns.nested_in)):
         written = table[name].mask(table[name].map(is_missing))
+        marked = written.isin(BLANK_MARKS)
+        # A dash may also be a level, so it is a blank only below each subject's first row.
+        first = ~table.duplicated([columns.subject, *columns.group_columns])
+        if not (marked & first).any() and written[~marked & ~first].isna().all():
+            written = written.mask(marked)
         if written.notna().all() or written.nunique() < 2:
             continue
         for keys in ((columns.subject, *columns.group_columns), (columns.subject,)):

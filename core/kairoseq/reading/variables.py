@@ -8,6 +8,7 @@ import pandas as pd
 from kairoseq.reading.cells import GROUPED, MAYBE_THOUSANDS, NUMBER, is_missing, is_number
 from kairoseq.reading.sheet import Sheet
 
+BLANK_MARKS = ("-", "--", "\u2013", "\u2014", ".", "?", '"', "''", "\u3003")
 # A number with a decimal comma, and perhaps a unit on either side: 0,5 or 0,5 h or day 0,5.
 _WITH_COMMA = re.compile(r"([^\d,]*)(\d+,\d+(?:[eE][+-]?\d+)?)([^\d,]*)")
 
@@ -53,10 +54,17 @@ def number_problems(sheet: Sheet, name: str, *, may_be_labels: bool) -> list[str
         thousands = not sheet.decimal_comma and all(map(MAYBE_THOUSANDS.fullmatch, commas))
         points = numbers[numbers.str.fullmatch(r"[+-]?[1-9]\d{0,2}\.\d{3}")]
         doubtful = commas if thousands else points
+    if doubtful.empty and may_be_labels and not sheet.decimal_comma:
+        doubtful = words[words.map(_has_thousands_and_unit).astype(bool)]
     if not doubtful.empty:
         return [
             f"{place(sheet, doubtful)}: '{doubtful.iloc[0]}' may hold a thousands separator. Write "
             "numbers without one, and with a decimal point."
+        ]
+    if not may_be_labels and numbers.nunique() > 1 and len(words) and words.isin(BLANK_MARKS).all():
+        return [
+            f"{place(sheet, words)}: '{words.iloc[0]}' stands where a number should. Fill it in, "
+            "with 0 if it means none, or remove the sample's row."
         ]
     if not may_be_labels and len(words) and numbers.nunique() > max(words.nunique(), 2):
         return [
@@ -74,6 +82,10 @@ def with_decimal_points(cells: pd.Series, *, units: bool) -> pd.Series:
     if units:
         return cells.map(lambda c: c.replace(",", ".") if _WITH_COMMA.fullmatch(c) else c)
     return cells
+
+
+def _has_thousands_and_unit(cell: str) -> bool:
+    return bool((match := _WITH_COMMA.fullmatch(cell)) and MAYBE_THOUSANDS.fullmatch(match[2]))
 
 
 def _plain_digits(cell: str) -> str:
