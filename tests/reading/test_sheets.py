@@ -5,7 +5,7 @@ import openpyxl
 import pytest
 
 from kairoseq.dataset import Columns
-from kairoseq.reading import read_sheet, split_sheet
+from kairoseq.reading import read_sheet
 from tests.reading.helpers import COUNTS, ROLES, SHEET, VALUES, refused, sheet_with, study, write
 
 TSV = SHEET.replace(",", "\t")
@@ -158,12 +158,3 @@ def test_a_masigpro_design_gives_series(tmp_path):
 def test_other_zero_one_columns_are_no_series(tmp_path):
     assert not study(tmp_path, sheet=EDESIGN, group="Cold").columns.series
     assert not study(tmp_path, sheet=EDESIGN.replace("3,0,1", "3,0,0")).columns.series
-
-
-def test_a_sheet_splits_by_a_column(tmp_path):
-    parts = split_sheet(write(tmp_path / "s", SHEET), "Group")
-    assert {level: list(part["sample"]) for level, part in parts.items()} == {
-        "a": ["s1", "s2"],
-        "b": ["s3", "s4"],
-    }
-    assert "blank" in refused(split_sheet, write(tmp_path / "s", SHEET.replace("6,b", "6,")), "4")

@@ -47,11 +47,11 @@ def run(
         )
     request = request_for("run", counts, samples, config, out, options)
     if design is None or contrasts is None:
-        return _carry_out(request, out, progress)
+        return carry_out(request, out, progress)
     settings = cast(RunSettings, request.settings)
     if settings.split_by:
         raise InputError("A ready design= fits one set of samples, so it cannot go with split_by=.")
-    return _carry_out(
+    return carry_out(
         request,
         out,
         progress,
@@ -73,10 +73,10 @@ def profiles(
     The inputs are those of `run`, and the options those of `kairoseq profiles`.
     """
     request = request_for("profiles", counts, samples, config, out, options)
-    return _carry_out(request, out, progress)
+    return carry_out(request, out, progress)
 
 
-def _carry_out(
+def carry_out(
     request: Request,
     out: str | Path | None,
     progress: Callback | None,

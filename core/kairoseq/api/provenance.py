@@ -12,7 +12,7 @@ from kairoseq.settings.command import command_line
 from kairoseq.settings.inputs import Inputs
 from kairoseq.version import __version__
 
-_LIBRARIES = ("numpy", "scipy", "pandas", "numba", "statsmodels", "sklearn", "formulaic")
+_LIBRARIES = ("numpy", "scipy", "pandas", "numba", "sklearn", "formulaic")
 
 
 def provenance_of(
@@ -36,10 +36,12 @@ def provenance_of(
         provenance["files"] = {
             "counts": [str(path.absolute()) for path in inputs.counts],
             "samples": inputs.samples and str(inputs.samples.absolute()),
+            **({"fixed": True} if inputs.fixed else {}),
         }
     return provenance
 
 
 def recorded_inputs(provenance: Mapping[str, Any]) -> Inputs:
     files = provenance.get("files", {"counts": [], "samples": None})
-    return Inputs(tuple(map(Path, files["counts"])), files["samples"] and Path(files["samples"]))
+    samples = files["samples"] and Path(files["samples"])
+    return Inputs(tuple(map(Path, files["counts"])), samples, files.get("fixed", False))

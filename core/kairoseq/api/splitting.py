@@ -1,5 +1,6 @@
 """From inputs and `split_by` to `Parts`."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import count
 
@@ -54,23 +55,31 @@ def analyse_parts(
     if not results:
         raise _all_failed(failures)
     dataset = datasets[next(iter(results))]
-    proportions = None
-    if studies.proportions and studies.pooled:
-        try:
-            proportions = _proportions(
-                studies.proportions, studies.pooled, settings, stages, inputs
-            )
-        except InputError as error:
-            notes += (f"The cell types' proportions were not tested. {' '.join(error.problems)}",)
+    proportions, left_out = proportions_of(studies, settings, stages, inputs)
     return Parts(
         settings=settings,
         parts=adjusted_across(results, settings.adjust or "bh"),
         failures={value: " ".join(error.problems) for value, error in failures.items()},
-        folders=_folders(list(results)),
+        folders={value: f"parts/{name}" for value, name in part_names(list(results)).items()},
         proportions=proportions,
-        warnings=notes,
+        warnings=notes + left_out,
         provenance=provenance_of(dataset, settings, inputs, stages.timings, given_design=False),
     )
+
+
+def proportions_of(
+    studies: Studies,
+    settings: RunSettings | ProfileSettings,
+    progress: Progress,
+    inputs: Inputs | None,
+) -> tuple[Result | None, tuple[str, ...]]:
+    """The analysis of the cell types' shares, or a note on why cell types have none."""
+    if not (studies.proportions and studies.pooled):
+        return None, ()
+    try:
+        return _proportions(studies.proportions, studies.pooled, settings, progress, inputs), ()
+    except InputError as error:
+        return None, (f"The cell types' proportions were not tested. {' '.join(error.problems)}",)
 
 
 def _proportions(
@@ -140,13 +149,13 @@ def _all_failed(failures: dict[str, InputError]) -> InputError:
     return InputError(*problems, source=first.source, choices=first.choices)
 
 
-def _folders(values: list[str]) -> dict[str, str]:
+def part_names(values: list[str], reserved: Iterable[str] = ()) -> dict[str, str]:
     """Names that differ even where letter case does not count."""
-    folders, taken = {}, set()
+    folders, taken = {}, set(reserved)
     for value in values:
         stem = file_stem(value) if any(map(str.isalnum, value)) else "part"
         names = (f"{stem}_{copy}" if copy > 1 else stem for copy in count(1))
         name = next(name for name in names if name.casefold() not in taken)
         taken.add(name.casefold())
-        folders[value] = f"parts/{name}"
+        folders[value] = name
     return folders

@@ -10,9 +10,10 @@ from cyclopts import App, CycloptsError, Parameter
 import kairoseq
 from kairoseq.cli.flags import FILES, options_of
 from kairoseq.cli.memory import load_blas_while_there_is_room
-from kairoseq.cli.terminal import show
+from kairoseq.cli.terminal import show, tell
 from kairoseq.errors import InputError
 from kairoseq.settings import ProfileSettings, RunSettings
+from kairoseq.settings.command import Analysis
 from kairoseq.settings.planning import PowerSettings, SimulationSettings
 from kairoseq.version import __version__
 
@@ -35,6 +36,14 @@ Sheet = Annotated[Path | None, _file("The sample sheet: a row for each sample.")
 Config = Annotated[Path | None, _file("A saved analysis.toml to repeat. Other flags override it.")]
 Out = Annotated[Path, _file("The folder to write: new, empty, or an earlier result.")]
 Quiet = Annotated[bool, _file("Show no progress.", negative=(), show_default=False)]
+Staged = Annotated[
+    bool,
+    _file(
+        "For workflow managers: the inputs are links, so record the files that they lead to.",
+        negative=(),
+        show_default=False,
+    ),
+]
 
 
 def dispatch(arguments: Sequence[str]) -> None:
@@ -79,12 +88,13 @@ def run(
     out: Out,
     config: Config = None,
     quiet: Quiet = False,
+    staged: Staged = False,
     **options: Any,
 ) -> None:
     """Test each gene for group, time and their interaction."""
     from kairoseq.cli.analyses import analyse_study
 
-    analyse_study(kairoseq.run, counts, out, quiet, samples=samples, config=config, **options)
+    analyse_study("run", counts, out, quiet, staged, samples=samples, config=config, **options)
 
 
 @app.command(sort_key=3)
@@ -95,12 +105,13 @@ def profiles(
     out: Out,
     config: Config = None,
     quiet: Quiet = False,
+    staged: Staged = False,
     **options: Any,
 ) -> None:
     """Find which genes follow which shape over time, and cluster them."""
     from kairoseq.cli.analyses import analyse_study
 
-    analyse_study(kairoseq.profiles, counts, out, quiet, samples=samples, config=config, **options)
+    analyse_study("profiles", counts, out, quiet, staged, samples=samples, config=config, **options)
 
 
 @app.command(sort_key=4)
@@ -188,3 +199,35 @@ def gui(
     from kairoseq_gui.app import main
 
     raise SystemExit(main([str(path)] if path else []))
+
+
+workflow = App(name="workflow", help="Prepare the tasks of a workflow manager.", sort_key=8)
+app.command(workflow)
+
+
+@workflow.command
+def files(samples: Annotated[Path, _file("The sample sheet.")], /) -> None:
+    """List the count files that a sample sheet names."""
+    from kairoseq.api.tasks import files_named_in
+
+    show("\n".join(map(str, files_named_in(samples))))
+
+
+@workflow.command
+@options_of(RunSettings, ProfileSettings)
+def split(
+    analysis: Analysis,
+    /,
+    *counts: Counts,
+    samples: Sheet = None,
+    out: Annotated[Path, _file("A new folder, for parts.json and the sums.")],
+    config: Config = None,
+    quiet: Quiet = False,
+    **options: Any,
+) -> None:
+    """List the parts of --split-by, each with its options. Single cells are added up."""
+    from kairoseq.api.tasks import split_into_tasks
+
+    notes = split_into_tasks(analysis, counts, samples=samples, config=config, out=out, **options)
+    for note in notes:
+        tell(f"Note: {note}")

@@ -2,7 +2,7 @@
 
 from kairoseq.reading.count_table import CountTable
 from kairoseq.reading.counts import CountsInput, read_counts
-from kairoseq.reading.parts import Parts, read_parts, split_sheet
+from kairoseq.reading.parts import Parts, read_parts
 from kairoseq.reading.selection import subset_of
 from kairoseq.reading.sheet import Sheet, SheetInput, read_sheet
 from kairoseq.reading.study import join, read_dataset
@@ -18,6 +18,5 @@ __all__ = [
     "read_dataset",
     "read_parts",
     "read_sheet",
-    "split_sheet",
     "subset_of",
 ]

@@ -1,8 +1,7 @@
 """One study for each value of a column, from one reading of the input."""
 
+from collections.abc import Mapping
 from dataclasses import replace
-
-import pandas as pd
 
 from kairoseq.dataset import Dataset
 from kairoseq.errors import InputError
@@ -12,12 +11,11 @@ from kairoseq.reading.count_table import CountTable
 from kairoseq.reading.counts import CountsInput, open_cells
 from kairoseq.reading.limits import check_parts
 from kairoseq.reading.pseudobulk import CellTypes
-from kairoseq.reading.refusal import refusal
 from kairoseq.reading.rows import choose_rows
 from kairoseq.reading.selection import level_codes, subset_note, subset_of
 from kairoseq.reading.sheet import Sheet, SheetInput, read_sheet
 from kairoseq.reading.study import join, read_inputs
-from kairoseq.reading.variables import label_problems, place
+from kairoseq.reading.variables import place
 from kairoseq.settings import StudySettings
 
 
@@ -27,6 +25,8 @@ class Parts(dict[str, Dataset | InputError]):
     # Of single cells: how many of each type each sample has, with the types as its genes.
     proportions: Dataset | None = None
     pooled: Dataset | None = None  # and the counts of all types together
+    sums: Mapping[str, CountTable] = {}  # of single cells, what each study was made from
+    by_sample = True  # the column describes samples, as a tissue does, and not cells
 
 
 def read_parts(
@@ -57,6 +57,7 @@ def read_parts(
     values = level_codes(labels)[1]
     check_parts(name, len(values))
     parts = Parts()
+    parts.sums = dict.fromkeys(values, table) if table.summed else {}
     for value in values:
         subset = subset_of(name, value)
         own = settings.model_copy(update={"subset": (*settings.subset, subset)})
@@ -69,6 +70,7 @@ def read_parts(
 
 def _cell_types(types: CellTypes, sheet: Sheet, settings: StudySettings) -> Parts:
     parts = Parts({name: _outcome(table, sheet, settings) for name, table in types.counts.items()})
+    parts.sums, parts.by_sample = types.counts, False
     if len(parts) > 1:
         without_genes = settings.model_copy(update={"annotation": None, "gene_sets": ()})
         # What is wrong with these is wrong with the study, whatever the cell type.
@@ -84,12 +86,3 @@ def _outcome(
         return join(table, sheet, settings, values_are_counts=values_are_counts)
     except InputError as error:
         return error
-
-
-def split_sheet(samples: SheetInput, column: str) -> dict[str, pd.DataFrame]:
-    """The rows of each level of a column, with every column, in the sheet's order."""
-    sheet = read_sheet(samples)
-    name = sheet.column(column)
-    if problems := label_problems(sheet, name):
-        raise refusal(problems, "samples")
-    return dict(iter(sheet.table.groupby(name, sort=False)))

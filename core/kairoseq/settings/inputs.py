@@ -8,6 +8,7 @@ from pathlib import Path
 class Inputs:
     counts: tuple[Path, ...] = ()  # none where the sheet names each sample's file
     samples: Path | None = None  # none where an .h5ad file carries its own
+    fixed: bool = False  # the result is going to move without them, as a workflow task's does
 
     @property
     def paths(self) -> tuple[Path, ...]:

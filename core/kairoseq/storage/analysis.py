@@ -38,16 +38,20 @@ def analysis_text(settings: RunSettings | ProfileSettings, inputs: Inputs, folde
     """The text of a file that will lie in `folder`.
 
     Paths are relative to the file, so that a project can move as a whole. `written_in` lets the
-    file be copied on its own, too.
+    file be copied on its own, too. Inputs that are `fixed` get their full paths instead.
     """
     folder = folder.resolve()
+
+    def spelt(path: Path) -> str:
+        return path.absolute().as_posix() if inputs.fixed else _relative(path, folder)
+
     options = settings.model_dump(mode="json", exclude_none=True)
-    options |= _path_options(settings, lambda path: _relative(path, folder))
+    options |= path_options(settings, spelt)
     header = _Header(
         analysis=analysis_of(settings),
-        counts=tuple(_relative(path, folder) for path in inputs.counts),
-        samples=_relative(inputs.samples, folder) if inputs.samples else None,
-        written_in=str(folder),
+        counts=tuple(map(spelt, inputs.counts)),
+        samples=spelt(inputs.samples) if inputs.samples else None,
+        written_in=None if inputs.fixed else str(folder),
     )
     return tomli_w.dumps(header.model_dump(exclude_none=True) | options)
 
@@ -83,12 +87,12 @@ def read_analysis(path: str | Path, default: Analysis = "run") -> SavedAnalysis:
 
     if header.format_version == 1:  # which let options stand that the method ignored
         settings = settings.without_ignored()
-    settings = settings.model_copy(update=_path_options(settings, located))
+    settings = settings.model_copy(update=path_options(settings, located))
     samples = located(header.samples) if header.samples else None
     return SavedAnalysis(settings, Inputs(tuple(map(located, header.counts)), samples))
 
 
-def _path_options(settings: Settings, change: Callable[[Path], object]) -> dict[str, object]:
+def path_options(settings: Settings, change: Callable[[Path], object]) -> dict[str, object]:
     """The options that name files, with each path changed."""
     changed: dict[str, object] = {}
     for name, value in settings:
