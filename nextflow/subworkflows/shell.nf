@@ -4,12 +4,10 @@ def quoted(text) {
     return "'" + text.toString().replace("'", "'\\''") + "'"
 }
 
-// Words are split as a shell splits them, then quoted, so that nothing in them is run or expanded.
-def quotedWords(text) {
+// Split as a shell splits them. Once quoted again, nothing in them is run or expanded.
+def words(text) {
     return text
         .toString()
         .findAll(/(?:'[^']*'|"[^"]*"|\S)+/)
         .collect { word -> word.replaceAll(/'([^']*)'|"([^"]*)"/, '$1$2') }
-        .collect { word -> quoted(word) }
-        .join(' ')
 }

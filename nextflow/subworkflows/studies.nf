@@ -1,26 +1,7 @@
 // The studies to analyse, from the parameters or from a list. All is checked before any task runs.
 
-def checkParameters(given, schema) {
-    def known = schema['$defs'].collectEntries { _name, section -> section.properties }
-    if (given.help) {
-        log.info(known.collect { name, about -> "--${name.padRight(12)}${about.description}" }.join('\n'))
-        exit(0)
-    }
-    given.each { name, value ->
-        if (!known[name]) {
-            error("There is no parameter --${name}; --help lists them. Give kairoseq's own options as in --args='--fdr=0.1'.")
-        }
-        if (known[name].type != 'boolean' && value.toString() == 'true') {
-            error("--${name} needs a value. If that starts with a hyphen, join it with '=', as in --args='--fdr=0.1'.")
-        }
-        if (known[name]['enum'] && !known[name]['enum'].contains(value)) {
-            error("--${name} must be one of ${known[name]['enum'].join(', ')}.")
-        }
-    }
-}
-
 def readStudies(given) {
-    def columns = ['id', 'counts', 'samples', 'tx2gene', 'subject', 'time', 'group', 'split_by', 'args']
+    def columns = ['id', 'counts', 'samples', 'tx2gene', 'annotation', 'gene_sets', 'subject', 'time', 'group', 'split_by', 'args']
     def shared = withFiles(columns.collectEntries { name -> [name, given[name]] }, null)
     def studies = [shared]
     if (given.studies) {
@@ -84,22 +65,28 @@ def splitCells(line, separator) {
     }
 }
 
-// Relative paths start from `folder`, if there is one. Counts may be a pattern.
+// Relative paths start from `folder`, if there is one. Counts and gene sets may be patterns.
 def withFiles(study, folder) {
-    def files = study.subMap('counts', 'samples', 'tx2gene').findAll { _name, path -> path }.collectEntries { name, path ->
-        def relative = folder && !(path =~ /^(\/|\w+:\/\/)/)
-        [name, file(relative ? "${folder.toUriString()}/${path}" : "${path}", checkIfExists: true, type: 'any')]
+    def located = study.subMap('counts', 'samples', 'tx2gene', 'annotation', 'gene_sets').findAll { _name, paths -> paths }.collectEntries { name, paths ->
+        def found = [paths].flatten().collectMany { path ->
+            def relative = folder && !(path =~ /^(\/|\w+:\/\/)/)
+            files(relative ? "${folder.toUriString()}/${path}" : "${path}", checkIfExists: true, type: 'any').sort()
+        }
+        [name, found]
     }
-    return study + files
+    return study + located
 }
 
 def checkStudy(study) {
     if (!study.id || !(study.id ==~ /[A-Za-z0-9][\w-]*/)) {
         error("A study's id names its folder, so make it of letters, digits, '_' and '-'. Found '${study.id ?: ''}'.")
     }
-    ['counts', 'samples', 'time'].each { name ->
-        if (!study[name]) {
-            error("'${study.id}' has no ${name}. Give --${name}, or a column '${name}' in the list of studies.")
-        }
+    if (!study.counts && !study.samples) {
+        error("'${study.id}' has no counts and no samples. Give --counts and --samples, or columns of those names in the list of studies.")
+    }
+    // A task would not see these files in a container, nor -resume a change in them.
+    def misplaced = (study.args ?: '').find(/(?<!\S)['"]?--(annotation|gene-sets)\b/) { _all, name -> name }
+    if (misplaced) {
+        error("Give --${misplaced.replace('-', '_')} as a parameter of the workflow, and not in args.")
     }
 }

@@ -31,3 +31,15 @@ def test_meta_yml_has_the_modules_inputs_and_outputs(project, analysis):
     assert re.findall(r"(?:val|path)\((\w+)", inputs) == described
     emitted = re.findall(r"(?:path|eval)\(.(.+).\), emit: (\w+)", outputs)
     assert emitted == [(*channel[0][-1], name) for name, channel in meta["output"].items()]
+
+
+def test_the_folder_can_be_copied_by_itself(project):
+    assert [path for path in (project / "nextflow").rglob("*") if path.is_symlink()] == []
+    assert (project / "nextflow/tests/data/counts.tsv").is_file()
+
+
+@pytest.mark.parametrize("analysis", ["run", "profiles"])
+def test_every_snapshot_has_the_versions_key_that_nf_core_looks_for(project, analysis):
+    path = project / "nextflow/modules/kairoseq" / analysis / "tests/main.nf.test.snap"
+    for snapshot in json.loads(path.read_text()).values():
+        assert "versions_kairoseq" in snapshot["content"][-1]

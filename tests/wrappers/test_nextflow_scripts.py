@@ -20,7 +20,11 @@ AWKWARD = "pig's $(exit 1)"
 VARIABLES = {
     "meta": {"id": "study"},
     "task": {"cpus": 2, "ext": {"args": "--report=none"}},
+    "samplesheet": "sheet",
+    "counts": "counts",
     "tx2gene": [],
+    "annotation": [],
+    "gene_sets": [],
     "subject": AWKWARD,
     "time": 4,
     "group": "group",
@@ -56,9 +60,11 @@ def rendered(project):
         for analysis in ANALYSES
         for label in ("script", "stub")
     }
-    code["split"] = helpers + block(source(project, "local/split_sheet"), "script")
-    code["args"] = helpers + "quotedWords(typed)"
-    variables = VARIABLES | {"column": AWKWARD, "typed": TYPED_ARGS}
+    split = block(source(project, "local/split_study"), "script")
+    code["split"] = "task.ext.args = '--split-by=group'\n" + split
+    code["zero"] = "subject = 0; group = ['a', 'b']\n" + code["run", "script"]
+    code["args"] = helpers + "words(typed).collect { word -> quoted(word) }.join(' ')"
+    variables = VARIABLES | {"params": {"analysis": "run"}, "typed": TYPED_ARGS}
     blocks = [{"code": text, "variables": variables} for text in code.values()]
     return dict(zip(code, evaluate(blocks), strict=True))
 
@@ -72,7 +78,7 @@ def task(project, tmp_path):
     (tmp_path / "_counts/my $counts.tsv").symlink_to(data / "counts.tsv")
     sheet = (data / "samples.tsv").read_text().replace("subject", AWKWARD)
     (tmp_path / "_sheet/my; sheet.tsv").write_text(sheet)
-    path = [Path(sys.executable).parent, project / "nextflow/bin", os.environ["PATH"]]
+    path = [Path(sys.executable).parent, os.environ["PATH"]]
     variables = os.environ | {"PATH": os.pathsep.join(map(str, path))}
 
     def run(script):
@@ -94,16 +100,17 @@ def test_a_script_writes_the_command_lines_tables(
     project, rendered, task, from_command_line, analysis
 ):
     folder = task(rendered[analysis, "script"])
-    assert missing_outputs(project, analysis, folder) == ["study/report.*"]
+    assert missing_outputs(project, analysis, folder) == ["study/sets/*/*.tsv", "study/report.*"]
     expected = from_command_line[analysis]
     for table in [*expected.glob("*.tsv"), *expected.glob("*/*.tsv")]:
-        assert (folder / "study" / table.relative_to(expected)).read_bytes() == table.read_bytes()
+        written = (folder / "study" / table.relative_to(expected)).read_text()
+        assert written.replace(AWKWARD, "subject") == table.read_text()
 
 
 @pytest.mark.parametrize("analysis", ANALYSES)
 def test_a_script_sets_no_option_of_its_own(rendered, analysis):
     flags = set(re.findall(r"--([a-z-]+)", rendered[analysis, "script"]))
-    assert flags == {"samples", "subject", "time", "group", "threads", "out", "report"}
+    assert flags == {"samples", "subject", "time", "group", "threads", "staged", "out", "report"}
 
 
 @pytest.mark.parametrize("analysis", ANALYSES)
@@ -111,17 +118,24 @@ def test_a_stub_makes_every_output(project, rendered, task, analysis):
     assert missing_outputs(project, analysis, task(rendered[analysis, "stub"])) == []
 
 
-def test_a_sheet_is_split_into_parts_with_distinct_safe_names(rendered, task, tmp_path):
-    values = ["CD4+", "CD4-", "a/b", "a b", "../up", "CD4+"]
-    rows = [f"s{number}\t{value}\n" for number, value in enumerate(values)]
-    next(tmp_path.glob("_sheet/*")).write_text(f"sample\t{AWKWARD}\n" + "".join(rows))
-    parts = task(rendered["split"]) / "parts"
-    index = json.loads((parts / "parts.json").read_text())
-    assert sorted(index.values()) == sorted(set(values))
-    for stem, value in index.items():
-        assert re.fullmatch(r"\w[\w.-]*", stem)
-        written = (parts / f"{stem}.tsv").read_text().splitlines(keepends=True)[1:]
-        assert written == [row for row in rows if row.endswith(f"\t{value}\n")]
+def test_a_study_is_split_by_the_engine(rendered, task):
+    index = json.loads((task(rendered["split"]) / "parts/parts.json").read_text())
+    options = [part["options"] for part in index["parts"]]
+    assert options == [["--subset=group=control"], ["--subset=group=treated"]]
+
+
+def test_no_column_is_dropped(rendered):
+    assert "--subject='0' --time='4' --group='a' --group='b'" in rendered["zero"]
+
+
+def test_parameters_are_taken_as_they_were_typed(project):
+    code = (project / "nextflow/subworkflows/parameters.nf").read_text()
+    given = {"subject": 1, "time": False, "group": "it's", "id": 7, "args": "-x --id 2", "a": None}
+    line = r"nextflow run . --subject 01 --time=FALSE --group 0 --group it\'s '--args=-x --id 2'"
+    code += "groovy.json.JsonOutput.toJson(asTyped(given, line))"
+    (typed,) = evaluate([{"code": code, "variables": {"given": given, "line": line}}])
+    texts = {"subject": "01", "time": "FALSE", "group": ["0", "it's"], "id": "7"}
+    assert json.loads(typed) == given | texts
 
 
 def test_further_options_stay_text(rendered):

@@ -17,14 +17,14 @@ input:
         description: Groovy map that names the study, such as `[ id:'liver' ]`
     - samplesheet:
         type: file
-        description: One row for each sample
+        description: One row for each sample, or `[]` for an AnnData that has its own
         pattern: "*.{csv,tsv,xlsx}"
         ontologies:
           - edam: http://edamontology.org/format_3475 # TSV
           - edam: http://edamontology.org/format_3752 # CSV
     - counts:
         type: file
-        description: A count matrix, or files or folders with one sample each, or the folder that holds those
+        description: A count matrix, or files or folders with one sample each, or the folder that holds those, or an .h5ad file; `[]` if the sheet names the files
         pattern: "*"
         ontologies:
           - edam: http://edamontology.org/format_3475 # TSV
@@ -46,8 +46,30 @@ input:
         description: Column with each sample's time or visit
     - group:
         type: string
-        description: Column with the groups to compare, or `[]`
+        description: Column with the groups to compare, a list of crossed factors, or `[]`
         optional: true
+    - annotation:
+        type: file
+        description: The genes' names, as a table, a GTF or a GFF3, or `[]`
+        pattern: "*"
+        optional: true
+        ontologies:
+          - edam: http://edamontology.org/format_2306 # GTF
+          - edam: http://edamontology.org/format_3475 # TSV
+    - gene_sets:
+        type: file
+        description: One or more files of gene sets, or `[]`
+        pattern: "*.{gmt,csv,tsv}"
+        optional: true
+        ontologies:
+          - edam: http://edamontology.org/format_3475 # TSV
+    - listed:
+        type: file
+        description: The count files that the sheet's `file` column names, or `[]`
+        pattern: "*"
+        optional: true
+        ontologies:
+          - edam: http://edamontology.org/format_3475 # TSV
 output:
   results:
     - - meta:
@@ -83,6 +105,16 @@ output:
       - "${prefix}/contrasts/*.tsv":
           type: file
           description: Comparisons, with the columns gene_id, logFC, AveExpr, t, P.Value, adj.P.Val
+          pattern: "*.tsv"
+          ontologies:
+            - edam: http://edamontology.org/format_3475 # TSV
+  gene_sets:
+    - - meta:
+          type: map
+          description: Groovy map that names the study, such as `[ id:'liver' ]`
+      - "${prefix}/sets/*/*.tsv":
+          type: file
+          description: The gene sets' tests and comparisons
           pattern: "*.tsv"
           ontologies:
             - edam: http://edamontology.org/format_3475 # TSV
