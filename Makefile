@@ -46,7 +46,7 @@ docs: $(RUNNABLE)
 pins: $(BIN)/uv
 	printf 'hatchling\neditables\nuv\n' | $(PIN) $(PIN_ARGS) - -o requirements/build.txt
 	$(PIN) $(PIN_ARGS) pyproject.toml --all-extras -o requirements/dev.txt
-	$(PIN) pyproject.toml -c requirements/dev.txt -o requirements/runtime.txt
+	$(PIN) pyproject.toml --extra anndata -c requirements/dev.txt -o requirements/runtime.txt
 
 $(BIN)/uv:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \

@@ -19,7 +19,7 @@ jobs:
         include:
           # A bundle needs a C library at least as new as the one that it was built with.
           - name: linux-x86_64
-            runner: ubuntu-22.04
+            runner: ubuntu-24.04
             program: dist/kairoseq/kairoseq
           - name: macos-arm64
             runner: macos-latest

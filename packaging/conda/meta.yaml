@@ -23,16 +23,17 @@ requirements:
     - pip
     - hatchling
   run:
-    - python >=3.11
+    - python >=3.11,<3.15
+    - anndata >=0.11
     - cyclopts >=5
-    - formulaic >=1.1
+    - formulaic >=1.1,<2
     - python-isal >=1.6
     - jinja2 >=3.1
-    - llvmlite
+    - llvmlite >=0.44,<0.51
     - markupsafe >=2.1
     - matplotlib-base >=3.9
-    - numba >=0.61
-    - numpy >=2
+    - numba >=0.61,<0.69
+    - numpy >=2.0.2
     - openpyxl >=3.1
     - orjson >=3.10
     - pandas >=2.2
@@ -43,7 +44,6 @@ requirements:
     - rich >=13
     - scikit-learn >=1.5
     - scipy >=1.14
-    - statsmodels >=0.14
     - threadpoolctl >=3.5
     - tomli-w >=1
 

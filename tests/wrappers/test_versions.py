@@ -29,4 +29,5 @@ def test_the_conda_recipe_has_the_packages_dependencies(project):
     recipe = (project / "packaging/conda/meta.yaml").read_text().replace("python-isal", "isal")
     run = recipe.partition("  run:\n")[2].partition("\n\n")[0]
     listed = run.replace("matplotlib-base", "matplotlib").replace("    - ", "").replace(" ", "")
-    assert set(listed.split()) == {f"python{package['requires-python']}", *package["dependencies"]}
+    needed = [*package["dependencies"], *package["optional-dependencies"]["anndata"]]
+    assert set(listed.split()) == {f"python{package['requires-python']}", *needed}
