@@ -15,7 +15,9 @@ workflow {
     studies = readStudies(asTyped(params, workflow.commandLine))
     outdir = file("${params.outdir}")
     // A run that is cut short must not leave an earlier run's word that all is well.
-    outdir.resolve('summary.tsv').delete()
+    if (!workflow.preview) {
+        outdir.resolve('summary.tsv').delete()
+    }
 
     given = channel.fromList(studies).branch { study ->
         by_sheet: !study.counts
