@@ -34,9 +34,9 @@ def shrinkage(analysis: Analysis, results: Results) -> Section | None:
         table.insert(table.columns.get_loc("CI.R") + 1, COLUMN, values)
         contrasts[contrast.question.name] = table
     return Section(
-        methods="Fold changes were shrunk to their posterior means under a mixture of multivariate "
-        f"normal priors over all contrasts, learnt across {results.units.feature}s (after Urbut et "
-        "al. 2019).",
+        methods="Fold changes were shrunk toward their posterior means under a mixture of "
+        f"multivariate normal priors over all contrasts, learnt across {results.units.feature}s "
+        "(after Urbut et al. 2019).",
         contrasts=contrasts,
     )
 
