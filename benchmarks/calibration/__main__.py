@@ -5,7 +5,7 @@ from pathlib import Path
 
 from benchmarks.calibration.methods import DEFAULT, OURS, PEERS
 from benchmarks.calibration.runs import answers, data_sets
-from benchmarks.calibration.scores import score_table, write_table
+from benchmarks.calibration.scores import score_table, update_table
 from benchmarks.calibration.truths import TRUTHS
 
 _SHOWN = "truth subjects test method data_sets found fdp fdp_se null_01 null_001 coverage gain"
@@ -23,7 +23,7 @@ def main() -> None:
     option("--redo", nargs="+", choices=OURS + PEERS, default=[], help="ignore cached answers")
     option("--cached-only", action="store_true", help="score what has been run; run nothing")
     option("--jobs", type=int, default=1, help="processes")
-    option("--table", type=Path, help="also write the scores to this file")
+    option("--table", type=Path, help="also put the scores into this file")
     given = parser.parse_args()
 
     wanted = data_sets(
@@ -34,7 +34,7 @@ def main() -> None:
     table = score_table(answers(wanted, given.redo, given.cached_only, given.jobs))
     print(table[_SHOWN.split()].round(3).to_string(index=False, na_rep=""))
     if given.table:
-        write_table(table, given.table)
+        update_table(table, given.table)
 
 
 if __name__ == "__main__":

@@ -30,7 +30,7 @@ def draw_chart(scores: pd.DataFrame, path: Path) -> None:
     scores = scores.assign(
         power=scores["found"] / scores["changed"], power_se=scores["found_se"] / scores["changed"]
     )
-    figure = Figure(figsize=(13, 9), layout="constrained")
+    figure = Figure(figsize=(15, 9), layout="constrained")
     panels = figure.subplots(len(_ROWS), len(TESTS), sharex=True, sharey="row")
     for row, (measure, label) in zip(panels, _ROWS.items(), strict=True):
         row[0].set_ylabel(label)
@@ -54,7 +54,7 @@ def draw_chart(scores: pd.DataFrame, path: Path) -> None:
         loc="outside upper center",
         ncols=len(by_label),
         frameon=False,
-        title="Each line runs from 3 to 20 subjects a group (LPS to 4, unequal groups to 10). "
+        title="Each line runs from few subjects to many. "
         "Bars are ±1 Monte Carlo error; shading is the target.",
     )
     figure.savefig(path, dpi=110)

@@ -9,12 +9,14 @@ from pathlib import Path
 
 import pandas as pd
 
+from benchmarks.calibration.cache import RESULTS
 from benchmarks.calibration.chart import draw_chart
-from benchmarks.calibration.methods import DEFAULT
-from benchmarks.calibration.truths import TESTS
-from benchmarks.calibration.verdicts import MOST_FDP, PUBLISHED_DIGITS, Verdict, verdicts
+from benchmarks.calibration.real_runs import COMMANDS, REAL_PEERS
+from benchmarks.calibration.scores import CELL
+from benchmarks.calibration.studies import HELD_OUT, STUDIES
+from benchmarks.calibration.verdicts import AT_FDR, Verdict, verdicts
 
-RESULTS = Path(__file__).with_name("results")
+PUBLISHED_DIGITS = {"found": 1, "fdp": 3, "area": 4}
 DOCS = Path(__file__).resolve().parents[2] / "docs"
 
 
@@ -36,56 +38,57 @@ def fill(page: Path, parts: dict[str, str]) -> None:
 
 def _targets(judged: list[Verdict]) -> str:
     return markdown(
-        ["Target", "Verdict", "Cells that meet it", "Misses beyond two errors"],
-        [
-            (
-                each.target,
-                "**missed**" if each.misses else "met",
-                f"{each.cells - len(each.misses)} of {each.cells}",
-                each.clear_misses,
-            )
-            for each in judged
-        ],
+        ["Target", "Result", "Verdict"],
+        [(each.target, each.result, "met" if each.met else "**missed**") for each in judged],
     )
 
 
-def _misses(judged: list[Verdict]) -> str:
-    return "\n".join(
-        f"- {each.target}. {'; '.join(each.misses)}." for each in judged if each.misses
-    )
+def _name(study: str) -> str:
+    return study + " (held out)" * (study in HELD_OUT)
+
+
+def _dealing(dealing: pd.DataFrame) -> str:
+    tests, methods = dealing[dealing["tables_of"] == "test"], COMMANDS + REAL_PEERS
+
+    def row(name: str, own: pd.DataFrame) -> list[str]:
+        sums = own.groupby("method")[["with_discovery", "tables"]].sum().reindex(methods)
+        shares = sums["with_discovery"] / sums["tables"]
+        return [name, *(f"{share:.0%}" if pd.notna(share) else "" for share in shares)]
+
+    rows = [row(_name(study), tests[tests["study"] == study]) for study in STUDIES]
+    rows += [row("**Held out**", tests[tests["held_out"]]), row("**All**", tests)]
+    return markdown(["Study", *(f"`{m}`" if m in COMMANDS else m for m in methods)], rows)
+
+
+def _confirming(confirming: pd.DataFrame) -> str:
+    methods = ("run", *REAL_PEERS)
+    cells = confirming[confirming["called_at"] == AT_FDR].groupby(["study", "subjects"], sort=False)
+    rows = [
+        (
+            _name(str(study)),
+            subjects,
+            *(f"{count:.0f}" for count in own.set_index("method")["confirmed"][list(methods)]),
+        )
+        for (study, subjects), own in cells
+    ]
+    return markdown(["Study", "Subjects", "`run`", *REAL_PEERS], rows)
 
 
 def _methods(scores: pd.DataFrame) -> str:
-    def summary(cells: pd.DataFrame) -> str:
-        held = (cells["fdp"] <= MOST_FDP).sum()
-        ratio = cells["found"].sum() / cells["default_found"].sum()
-        return f"{cells['fdp'].mean():.3f}; {held} of {len(cells)}; {ratio:.2f}"
-
+    """On the cells that every method was given."""
+    shared = scores.groupby(CELL)["method"].transform("size") == scores["method"].nunique()
     return markdown(
-        ["Method", "Data sets a cell", *(test.capitalize() for test in TESTS)],
+        ["Method", "Mean FDP", "Worst cell", "Changed genes found"],
         [
             (
                 f"`{method}`",
-                f"{cells['data_sets'].min()} to {cells['data_sets'].max()}",
-                *(summary(cells[cells["test"] == test]) for test in TESTS),
+                f"{cells['fdp'].mean():.3f}",
+                f"{cells['fdp'].max():.2f}",
+                f"{(cells['found'] / cells['changed']).mean():.0%}",
             )
-            for method, cells in scores.groupby("method", sort=False)
+            for method, cells in scores[shared].groupby("method", sort=False)
         ],
     )
-
-
-def _cells(scores: pd.DataFrame) -> str:
-    rows = []
-    default = scores[scores["method"] == DEFAULT]
-    for (truth, subjects), cells in default.groupby(["truth", "subjects"], sort=False):
-        texts = {
-            cell.test: f"{cell.found:.0f} ± {cell.found_se:.0f} / {cell.fdp:.3f} ± "
-            f"{cell.fdp_se:.3f} / {cell.coverage:.1%}"
-            for cell in cells.itertuples()
-        }
-        count = cells["data_sets"].max()
-        rows.append((truth, subjects, count, *(texts.get(test, "") for test in TESTS)))
-    return markdown(["Truth", "Subjects", "Data sets", *map(str.capitalize, TESTS)], rows)
 
 
 def _paper(paper: pd.DataFrame) -> str:
@@ -107,18 +110,21 @@ def _paper(paper: pd.DataFrame) -> str:
 
 
 def main() -> None:
-    scores, paper = (pd.read_csv(RESULTS / f"{name}.tsv", sep="\t") for name in ("scores", "paper"))
-    judged = list(verdicts(scores, paper))
+    scores, paper, dealing, confirming = (
+        pd.read_csv(RESULTS / f"{name}.tsv", sep="\t")
+        for name in ("scores", "paper", "dealing", "confirming")
+    )
     parts = {
-        "targets": _targets(judged),
-        "misses": _misses(judged),
+        "targets": _targets(list(verdicts(scores, dealing, confirming))),
+        "dealing": _dealing(dealing),
+        "confirming": _confirming(confirming),
         "methods": _methods(scores),
-        "cells": _cells(scores),
         "paper": _paper(paper),
     }
     fill(DOCS / "calibration.md", parts)
+    fill(RESULTS.with_name("README.md"), parts)
     draw_chart(scores, DOCS / "images" / "calibration.png")
-    print(parts["targets"], parts["misses"], sep="\n\n")
+    print(parts["targets"])
 
 
 if __name__ == "__main__":

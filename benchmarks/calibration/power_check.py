@@ -12,8 +12,9 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 import kairoseq
+from benchmarks.calibration.cache import RESULTS
 from benchmarks.calibration.methods import DEFAULT, answer
-from benchmarks.calibration.page import DOCS, RESULTS, fill, markdown
+from benchmarks.calibration.page import DOCS, fill, markdown
 from benchmarks.calibration.real import real_study
 from benchmarks.calibration.scores import NOMINAL, write_table
 from benchmarks.calibration.truths import generator, relabelled

@@ -1,13 +1,15 @@
 """From the methods' answers to a table of means with Monte Carlo errors."""
 
 from collections.abc import Iterable, Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.calibration.methods import DEFAULT, OURS, PEERS, Answer, benjamini_hochberg
+from benchmarks.calibration.cache import RESULTS
+from benchmarks.calibration.methods import DEFAULT, OURS, PEERS, Answer
 from benchmarks.calibration.runs import DataSet
 from benchmarks.calibration.truths import TESTS, TRUTHS
 from kairoseq.planning.scoring import discoveries
@@ -20,23 +22,19 @@ def score_table(answered: Iterable[tuple[DataSet, dict[str, Answer]]]) -> pd.Dat
     """One row a cell and method.
 
     `null_01` and `null_001` are the shares of unchanged genes with p below 0.01 and 0.001, over
-    what they should be. `default_found` is the default's true positives on the same data sets and
-    genes as the row's method, and `gain` is their mean difference.
+    what they should be. `baseline` is the true positives of release 0.1.0's default on those of
+    the data sets that it was given, and `gain` is how many more the default finds there now.
     """
-    rows = pd.DataFrame(row for pair in answered for row in _rows(*pair))
-    for column, order in (("truth", TRUTHS), ("test", TESTS), ("method", OURS + PEERS)):
-        rows[column] = pd.Categorical(rows[column], list(order))
-    rows["gain"] = rows["default_found"] - rows["found"]
+    rows = _in_order(pd.DataFrame(row for pair in answered for row in _rows(*pair)))
+    rows["gain"] = rows["found"] - rows["baseline"]
     cells = rows.groupby([*CELL, "method"], observed=True)
     errors = cells[["found", "fdp", "coverage", "gain"]].sem().add_suffix("_se")
     return pd.concat([cells.size().rename("data_sets"), cells.mean(), errors], axis=1).reset_index()
 
 
 def _rows(data_set: DataSet, answers: dict[str, Answer]) -> Iterator[dict[str, Any]]:
-    default = answers.get(DEFAULT)
     for method, answer in answers.items():
-        # For a method given a sample of genes, the default is adjusted within that sample too.
-        rival = default and benjamini_hochberg(default.p[: len(answer.p)])
+        before = _baseline().get(answer.checksum, {}) if method == DEFAULT else {}
         for test, truth in answer.truth.items():
             found, fdp = discoveries(answer.adjusted[test] <= NOMINAL, truth)
             nulls = answer.p[test][truth == 0].dropna()
@@ -51,11 +49,28 @@ def _rows(data_set: DataSet, answers: dict[str, Answer]) -> Iterator[dict[str, A
                 "coverage": answer.coverage.get(test, np.nan),
                 "null_01": (nulls < 0.01).mean() / 0.01,
                 "null_001": (nulls < 0.001).mean() / 0.001,
-                "default_found": discoveries(rival[test] <= NOMINAL, truth)[0]
-                if default
-                else np.nan,
+                "baseline": before.get(test, np.nan),
                 "seconds": answer.seconds,
             }
+
+
+@cache
+def _baseline() -> dict[Any, dict[Any, float]]:
+    """By the checksum of a data set, and by test."""
+    return pd.read_csv(RESULTS / "baseline.tsv", sep="\t", index_col="checksum").to_dict("index")
+
+
+def update_table(table: pd.DataFrame, path: Path) -> None:
+    """Rows of other cells and methods stay, since R's methods take hours."""
+    if path.exists():
+        rows = pd.concat([table, pd.read_csv(path, sep="\t")])[table.columns]
+        table = _in_order(rows.drop_duplicates([*CELL, "method"])).sort_values([*CELL, "method"])
+    write_table(table, path)
+
+
+def _in_order(rows: pd.DataFrame) -> pd.DataFrame:
+    orders = {"truth": TRUTHS, "test": TESTS, "method": OURS + PEERS}
+    return rows.assign(**{name: pd.Categorical(rows[name], list(orders[name])) for name in orders})
 
 
 def write_table(table: pd.DataFrame, path: Path) -> None:

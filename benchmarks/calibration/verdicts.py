@@ -1,93 +1,97 @@
-"""The targets, and the cells that miss them."""
+"""The targets, and whether the scores meet them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
-import numpy as np
 import pandas as pd
+from scipy.stats import binom
 
-from benchmarks.calibration.methods import DEFAULT, PEERS
-from benchmarks.calibration.truths import TRUTHS
+from benchmarks.calibration.methods import DEFAULT
+from benchmarks.calibration.real_runs import COMMANDS, FDR
 
 MOST_FDP = 0.06
 COVERAGE = (0.93, 0.97)
-PUBLISHED_DIGITS = {"found": 1, "fdp": 3, "area": 4}
-_REAL_GAIN = {"interaction": 1.6, "group": 1.2}
+AT_FDR = "FDR 0.05"
+_MOST_DEALS = 0.075
+_GAIN_OVER_LIMMA = 1.2
+_MOST_WRONG_SIGNS = 0.05
+_MOST_LOSS = 0.03
 
 
 @dataclass(frozen=True)
 class Verdict:
     target: str
-    cells: int
-    misses: list[str]
-    clear_misses: int  # those beyond two Monte Carlo errors
+    result: str
+    met: bool
 
 
-def verdicts(scores: pd.DataFrame, paper: pd.DataFrame) -> Iterator[Verdict]:
-    default = scores[scores["method"] == DEFAULT]
+def verdicts(
+    scores: pd.DataFrame, dealing: pd.DataFrame, confirming: pd.DataFrame
+) -> Iterator[Verdict]:
+    yield from _dealt(dealing[(dealing["tables_of"] == "test") & dealing["method"].isin(COMMANDS)])
+    yield from _confirmed(confirming[confirming["called_at"] == AT_FDR])
+    yield from _simulated(scores[scores["method"] == DEFAULT])
+
+
+def _dealt(tests: pd.DataFrame) -> Iterator[Verdict]:
+    overall = tests.groupby("method")[["with_discovery", "tables"]].sum()
+    shares = overall["with_discovery"] / overall["tables"]
+    yield Verdict(
+        f"Dealt: a discovery in at most {_MOST_DEALS:.1%} of tests",
+        ", ".join(f"`{command}` {shares[command]:.1%}" for command in COMMANDS),
+        bool((shares <= _MOST_DEALS).all()),
+    )
+    each = tests.groupby(["study", "method"])[["with_discovery", "tables"]].sum()
+    over = each.index[binom.sf(each["with_discovery"] - 1, each["tables"], FDR) < 0.05]
+    yield Verdict(
+        "Dealt: no study significantly above 5% (binomial, p < 0.05)",
+        "above: " + (", ".join(f"{study} in `{command}`" for study, command in over) or "none"),
+        over.empty,
+    )
+
+
+def _confirmed(rows: pd.DataFrame) -> Iterator[Verdict]:
+    ours, limma = (rows[rows["method"] == m].set_index("study") for m in ("run", "paired limma"))
+    ratios = (ours["confirmed"] / limma["confirmed"]).dropna()
+    yield Verdict(
+        "Confirmed: as many as paired limma in every study",
+        f"in {(ratios >= 1).sum()} of {len(ratios)}; the least is {ratios.min():.2f} times",
+        bool((ratios >= 1).all()),
+    )
+    yield Verdict(
+        f"Confirmed: {_GAIN_OVER_LIMMA} times as many on average",
+        f"mean {ratios.mean():.2f}, median {ratios.median():.2f}",
+        ratios.mean() >= _GAIN_OVER_LIMMA,
+    )
+    wrong = (ours["wrong_sign"] / ours["confirmed"]).max()
+    yield Verdict(
+        f"Wrong signs under {_MOST_WRONG_SIGNS:.0%} of those",
+        f"at most {wrong:.1%}",
+        wrong < _MOST_WRONG_SIGNS,
+    )
+
+
+def _simulated(cells: pd.DataFrame) -> Iterator[Verdict]:
+    outside = (COVERAGE[0] - cells["coverage"]).clip(cells["coverage"] - COVERAGE[1])
+    compared = cells.dropna(subset="baseline")
+    loss = -compared["gain"] - _MOST_LOSS * compared["baseline"]
+    change = compared["gain"].sum() / compared["baseline"].sum()
+    yield _judge(f"Simulated: FDP at most {MOST_FDP}", cells["fdp"] - MOST_FDP, cells["fdp_se"])
     yield _judge(
-        f"Mean FDP at most {MOST_FDP}",
-        default,
-        default["fdp"] - MOST_FDP,
-        default["fdp_se"],
-        lambda cell: f"{cell.fdp:.3f} ± {cell.fdp_se:.3f}",
+        f"Simulated: intervals cover {COVERAGE[0]:.0%} to {COVERAGE[1]:.0%}",
+        outside,
+        cells["coverage_se"],
     )
     yield _judge(
-        f"Intervals cover {COVERAGE[0]:.0%} to {COVERAGE[1]:.0%}",
-        default,
-        np.maximum(COVERAGE[0] - default["coverage"], default["coverage"] - COVERAGE[1]),
-        default["coverage_se"],
-        lambda cell: f"{100 * cell.coverage:.1f}% ± {100 * cell.coverage_se:.1f}",
-    )
-    published = scores[scores["method"] == "rmrnaseq"]
-    real = published[[TRUTHS[name].real for name in published["truth"]]]
-    for test, factor in _REAL_GAIN.items():
-        cells = real[real["test"] == test]
-        yield _judge(
-            f"{factor}× the true positives of `rmrnaseq`: real data, {test}",
-            cells,
-            factor * cells["found"] - cells["default_found"],
-            np.hypot(cells["gain_se"], (factor - 1) * cells["found_se"]),
-            lambda cell: f"{cell.default_found / cell.found:.2f}×",
-        )
-    yield _no_fewer("No fewer true positives than `rmrnaseq`", published)
-    for peer in PEERS:
-        holding = scores[(scores["method"] == peer) & (scores["fdp"] <= MOST_FDP)]
-        yield _no_fewer(f"No fewer than `{peer}`, where it holds its FDR", holding)
-    # The paper gives no errors. Its 50 data sets are taken to vary as much as ours.
-    error = paper["ours_se"] * np.sqrt(1 + paper["data_sets"] / 50)
-    rounding = 0.5 * 10.0 ** -paper["measure"].map(PUBLISHED_DIGITS)
-    yield _judge(
-        "`rmrnaseq` within two simulation errors of the paper's table",
-        paper.assign(subjects=4),
-        (paper["ours"] - paper["published"]).abs() - 2 * error - rounding,
-        0 * error,
-        lambda cell: f"{cell.measure} {cell.ours:.4g} against {cell.published:.4g}",
+        f"Simulated: at most {_MOST_LOSS:.0%} fewer true positives than 0.1.0",
+        loss,
+        compared["gain_se"],
+        f"{change:+.1%} in all; ",
     )
 
 
-def _no_fewer(target: str, rivals: pd.DataFrame) -> Verdict:
-    return _judge(
-        target,
-        rivals,
-        -rivals["gain"],
-        rivals["gain_se"],
-        lambda cell: f"{cell.default_found:.1f} against {cell.found:.1f}",
-    )
-
-
-def _judge(
-    target: str,
-    cells: pd.DataFrame,
-    shortfall: pd.Series,
-    error: pd.Series,
-    figures: Callable[[Any], str],
-) -> Verdict:
-    clear = shortfall > 2 * error
-    misses = [
-        f"{cell.truth} {cell.subjects} {cell.test}: "
-        + (f"**{figures(cell)}**" if clear[cell.Index] else figures(cell))
-        for cell in cells[shortfall > 0].itertuples()
-    ]
-    return Verdict(target, int(shortfall.notna().sum()), misses, int(clear.sum()))
+def _judge(target: str, shortfall: pd.Series, error: pd.Series, first: str = "") -> Verdict:
+    misses, clear = int((shortfall > 0).sum()), int((shortfall > 2 * error).sum())
+    result = f"{first}{len(shortfall) - misses} of {len(shortfall)} cells"
+    beyond = f"; {clear} beyond two Monte Carlo errors" * bool(misses)
+    return Verdict(target, result + beyond, not misses)

@@ -99,7 +99,7 @@ class Unevenness:
     # Bands of expression × `Samples.levels`: the variance, among genes, of a log variance.
     spreads: Floats
 
-    @property
+    @cached_property
     def found(self) -> bool:
         noisy = (self.lasting > 1).any() or (self.passing > 1).any()
         return bool(self.spreads.any() or noisy or self.samples.unchecked.any())
