@@ -6,6 +6,7 @@ python -m benchmarks.scale [SHAPE ...] [--peer] [--threads]
 import argparse
 import subprocess
 import sys
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -44,11 +45,17 @@ def imports_of(command: list) -> str:
     )
 
 
-def measure(shape: str, folder: Path, arguments: argparse.Namespace) -> None:
+def simulate(shape: str, folder: Path) -> tuple[tuple[Path, Path], list[str]]:
     study = kairoseq.simulate(**COHORT | SHAPES[shape])
     inputs = save_study(study, folder / "inputs")
-    files = inputs.counts[0], inputs.samples
     options = [f"--covariate={name}" for name in study.options.get("covariate", ())]
+    return (inputs.counts[0], inputs.samples), options
+
+
+def measure(shape: str, folder: Path, arguments: argparse.Namespace) -> None:
+    # Elsewhere, because a command's peak memory counts that of the process that started it.
+    with ProcessPoolExecutor(1) as pool:
+        files, options = pool.submit(simulate, shape, folder).result()
     options += ["--as-is=time"] * (shape == "own-schedules")
     options += ["--bootstraps=1000"] * (shape == "1000-bootstraps")
     default = run_command(*files, folder / "out", *options)
