@@ -259,6 +259,21 @@ def test_normal_variates_are_normal_and_independent():
     assert np.abs(np.corrcoef(from_blocks(values**2).T) - np.eye(3)).max() < 0.015
 
 
+def test_a_curve_with_departures_at_every_visit_is_fitted_as_means_and_returned_as_given():
+    layout, random = layout_of(parallel(times=range(14), subjects=2)), np.random.default_rng(0)
+    curve = np.hstack([np.vander(layout.times / 13, 3), np.eye(14)[layout.visit, 3:]])
+    covariate, y = random.normal(size=(2, len(curve)))
+    matrix = np.column_stack([curve, covariate, curve * layout.membership[:, 1:]])
+    solver = PairSolver(matrix, Schedule(layout))
+    batch = solver.load(in_blocks(np.append(np.ones(len(y)), y)), FIRST_BLOCK, in_blocks([1]))
+    ours, theirs = solver.solve(batch, in_blocks(solver.schedule.diagonal)), sm.OLS(y, matrix).fit()
+    assert (np.count_nonzero(solver.normal.factors, axis=1) == 3).all()
+    assert ours.coefficients[0, :, 0] == pytest.approx(theirs.params)
+    assert unpack(ours.covariance[0, :, 0], 29) == pytest.approx(
+        theirs.normalized_cov_params, abs=1e-7
+    )
+
+
 def test_three_arms_without_their_baseline_sample_are_no_chain():
     schedule = Schedule(layout_of(shared_baseline(arms="abc").iloc[1:], subject_ids="shared"))
     matrix, distances = np.ones((len(schedule.occasion), 1)), schedule.distances(np.arange(3.0))

@@ -4,7 +4,7 @@ import numpy as np
 
 from kairoseq.arrays import Floats, Ints
 from kairoseq.engines.gls.schedule import Schedule
-from kairoseq.engines.gls.sparsity import elimination_order, local_basis
+from kairoseq.engines.gls.sparsity import cell_basis, elimination_order, local_basis
 from kairoseq.errors import InputError
 from kairoseq.kernels.blocks import indices, packed_index, starts, without_rounding_error
 from kairoseq.kernels.plan import Indices, Normal, PairSums, Sums
@@ -28,8 +28,9 @@ class NormalLayout:
         (samples, rank), matrix = matrix.shape, without_rounding_error(matrix)
         layout, self.change = schedule.layout, None
         # Gaps leave out columns, by whose count a gene's degrees of freedom are known.
-        if layout.repeated and not schedule.gaps and (local := local_basis(matrix, layout.visit)):
-            matrix, self.change = local
+        if layout.repeated and not schedule.gaps:
+            sparser = cell_basis(matrix, layout.membership, layout.visit)
+            matrix, self.change = sparser or local_basis(matrix, layout.visit) or (matrix, None)
         self.order, self.factorising = elimination_order(matrix, layout.subject)
         self._cage, self._size = layout.cage, rank + 1
         self._aliased = _ALIASED * schedule.gaps

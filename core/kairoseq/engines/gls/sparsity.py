@@ -4,10 +4,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from kairoseq.arrays import Floats, Ints
+from kairoseq.arrays import Floats, Ints, Mask
 
 _MOST_COLUMNS = 48  # finding the basis, and turning solutions back, grow with their cube
 _FEWEST_NON_ZEROS = 10  # in an average row, for a gain
+_FEWEST_VISITS = 13  # with fewer, a curve and its departures cost little more than means
 _MOST_STRETCHES = 48
 _ZERO = 1e-7
 _MOST_CONDITION = 1e3
@@ -30,6 +31,22 @@ def elimination_order(matrix: Floats, subject: Ints) -> tuple[Ints, int]:
 
     order = order if 2 * operations(order) < operations(given) else given
     return order, operations(order)
+
+
+def cell_basis(matrix: Floats, membership: Mask, visit: Ints) -> tuple[Floats, Floats] | None:
+    """XT and T, where XT has a mean for each group and visit, if X amounts to that."""
+    if visit.max() + 1 < _FEWEST_VISITS:
+        return None
+    keys = np.column_stack([membership, visit])
+    _, example, cell = np.unique(keys, axis=0, return_index=True, return_inverse=True)
+    of_cells = np.flatnonzero(np.all(matrix == matrix[example[cell]], axis=0))
+    rows = matrix[np.ix_(example, of_cells)]
+    if len(of_cells) != len(example) or np.count_nonzero(rows) < 2 * len(example):
+        return None
+    means, change = matrix.copy(), np.eye(matrix.shape[1])
+    means[:, of_cells] = np.eye(len(example))[cell]
+    change[np.ix_(of_cells, of_cells)] = np.linalg.inv(rows)
+    return means, change
 
 
 def local_basis(matrix: Floats, visit: Ints) -> tuple[Floats, Floats] | None:
