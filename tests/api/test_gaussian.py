@@ -22,7 +22,8 @@ def test_a_feature_says_which_questions_it_cannot_answer(panel, tmp_path):
     result = kairoseq.load(kairoseq.run(*panel, **OPTIONS).save(tmp_path))
     rows = {name: table.loc[0] for name, table in result.contrasts.items()}
     lost = {name for name, row in rows.items() if row["status"] != "ok"}
-    assert lost == {name for name in rows if "time6" in name and "treated" in name}
+    of_the_cell = {name for name in rows if "time6" in name and "treated" in name}
+    assert lost == of_the_cell | {"time6_vs_time0"}
     assert all(np.isnan(row["P.Value"]) == (name in lost) for name, row in rows.items())
     assert all(result.contrasts[name].index[-1] == 0 for name in lost)
     assert result.fits["status"][1] == "too few observed values"
@@ -35,3 +36,21 @@ def test_the_words_follow_the_data(panel, analysis):
     words = " ".join([methods_text(result), *result.summary()["question"], *result.warnings])
     unfit = {"gene", "genes", "gene's", "cpm", "counts", "expression", "voom"}
     assert not unfit & set(words.lower().replace(",", " ").replace(".", " ").split())
+
+
+@pytest.mark.parametrize("subject", ["subject", None])
+@pytest.mark.parametrize("analysis", [kairoseq.run, kairoseq.profiles])
+def test_an_empty_cell_has_no_mean_and_leaves_the_others_right(panel, analysis, subject):
+    values, sheet = panel[0].copy(), panel[1]
+    course = 8 + (sheet["time"] * (1 + (sheet["group"] == "treated"))).to_numpy()
+    empty = ((sheet["group"] == "treated") & (sheet["time"] == 0)).to_numpy()
+    noise = np.random.default_rng(0).normal(0, 0.2, len(sheet))
+    values.iloc[2] = np.where(empty, np.nan, course + noise)
+    options = OPTIONS | {"subject": subject, "as_is": "subject", "threads": 1}
+    result = analysis(values, sheet, **options)
+    grid, mean = result.curves.grid, result.curves.mean[result.normalised.index.get_loc(2)]
+    visits = grid["time"].isin([0, 2, 6]).to_numpy()
+    np.testing.assert_allclose(mean[visits], [8, 10, 14, np.nan, 12, 20], atol=0.4)
+    assert 2 not in result.tables["clusters"].index
+    assert np.isnan(result.tables["variance"].at[2, "time"])
+    result.plot("variance")

@@ -35,7 +35,7 @@ def _of_significant(design: Design, results: Results) -> Section:
     """The genes that are significant in any joint test that the curves show: a trait's do not."""
     asked = list(results.tests or results.contrasts)
     drawn = [name for name in asked if results.questions[name].kind not in _NOT_IN_CURVES]
-    genes = _profiles(design, results, _significant(results, drawn))
+    genes = _profiles(design, results, _significant(results, drawn) & _whole(results))
     return Section(
         methods=f"The standardised fitted profiles of significant {results.units.feature}s "
         "formed {} by k-means.",
@@ -46,6 +46,7 @@ def _of_significant(design: Design, results: Results) -> Section:
 def _of_selected(analysis: Analysis, settings: ProfileSettings, results: Results) -> Section:
     profiles = results.tables["profiles"]
     chosen = profiles["selected"][results.normalised.index].to_numpy()
+    chosen = chosen if settings.published else chosen & _whole(results)
     genes = _profiles(analysis.fit.design, results, chosen)
     ids, fitted = genes.ids, genes.fitted
     ours, notes = settings.method == "moderated", list[str]()
@@ -72,6 +73,11 @@ def _of_selected(analysis: Analysis, settings: ProfileSettings, results: Results
         tables={"profiles": profiles.assign(cluster=numbers), **tables},
         notes=tuple(notes),
     )
+
+
+def _whole(results: Results) -> Mask:
+    """Gaps can leave part of a feature's profile unknown, and then it has no shape."""
+    return np.asarray(~np.isnan(results.curves.mean).any(axis=1))
 
 
 def _significant(results: Results, questions: Iterable[str]) -> Mask:

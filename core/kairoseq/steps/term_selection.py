@@ -29,6 +29,9 @@ def term_selection(analysis: Analysis, results: Results) -> Section:
         misfits = _misfits(fit, screened, settings)
         selection = _select(fit, screened, _barred(fit, screened, misfits, results), settings)
         mean, margin = _curves(fit, selection, screened[misfits])
+        if not settings.published:
+            unknown = _beyond_the_values(fit)
+            mean[unknown] = margin[unknown] = np.nan
     return Section(
         methods=_methods(settings, results.units.feature),
         tables=profile_tables(selection, analysis.dataset.genes, results, design, settings),
@@ -50,6 +53,16 @@ def _misfits(fit: Fit, genes: Ints, settings: ProfileSettings) -> Mask:
     if not (fit.design.departures and len(genes)):
         return np.zeros(len(genes), dtype=bool)
     return adjust(fit.test(fit.design.misfit).p_value[genes], "bh") <= settings.fdr
+
+
+def _beyond_the_values(fit: Fit) -> Mask:
+    """Features × the grid's rows: the means that a feature's gaps leave open."""
+    matrix, grid = fit.design.matrix, fit.design.grid_matrix
+    unknown = np.zeros((len(fit.coefficients), len(grid)), dtype=bool)
+    for row in np.flatnonzero(np.isnan(fit.coefficients).any(axis=1) & fit.converged):
+        seen = matrix[np.isfinite(fit.assay.values[row])]
+        unknown[row] = np.abs(grid @ np.linalg.pinv(seen, 1e-10) @ seen - grid).max(axis=1) > 1e-6
+    return unknown
 
 
 def _curves(fit: Fit, selection: Selection, misfits: Ints) -> tuple[Floats, Floats]:

@@ -21,6 +21,7 @@ def variance(analysis: Analysis, results: Results) -> Section:
     fit = analysis.fit
     parts = _variances(fit)
     total = np.maximum(sum(parts.values()), 1e-300)
+    total[np.isnan(fit.coefficients).any(axis=1)] = np.nan  # gaps leave a term's size open
     shares = {name: (part / total)[fit.converged] for name, part in parts.items()}
     table = gene_table(analysis.dataset.genes, fit.assay.rows[fit.converged], shares)
     components = _components(analysis, results)

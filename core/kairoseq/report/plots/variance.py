@@ -1,6 +1,7 @@
 """Where the variance lies."""
 
 import numpy as np
+import pandas as pd
 
 from kairoseq.report.marks import Axis, Boxes, Labels, Line, Link, Panel, Plot, Tiles, broken_line
 from kairoseq.report.palette import series
@@ -11,15 +12,19 @@ _LISTED_GENES = 100
 _MOST_COLUMNS = 30
 
 
+def _shares(results: Results) -> pd.DataFrame:
+    return results.tables["variance"][results.estimates["variance_sources"]].dropna()
+
+
 @figure(
     "Where the variance lies",
     "Each gene's variance is split between these sources. A bar spans the middle half of the "
     "genes, with a mark at the median; its line reaches from 5% to 95% of them.",
-    when=lambda results: len(results.tables.get("variance", ())),
+    when=lambda results: "variance" in results.tables and len(_shares(results)),
 )
 def variance(results: Results) -> Plot:
-    table = results.tables["variance"][results.estimates["variance_sources"]]
-    low, left, median, right, high = np.nanquantile(table, [0.05, 0.25, 0.5, 0.75, 0.95], axis=0)
+    table = _shares(results)
+    low, left, median, right, high = np.quantile(table, [0.05, 0.25, 0.5, 0.75, 0.95], axis=0)
     names, row = list(table.columns), np.arange(table.shape[1])
     pieces = list(np.arange(2 * len(row)).reshape(2, -1).T)  # from each start to its end
     noise = ("subject", "residual", results.settings.nested_in)
