@@ -1,7 +1,10 @@
 """A design and its hypotheses, in the user's terms."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from typing import Literal
+
+_OPENING = re.compile(r"^Does (a subject's )?expression")
 
 TimeModel = Literal["factor", "spline", "polynomial", "rhythm", "custom"]
 QuestionKind = Literal[
@@ -35,6 +38,11 @@ class Question:
     group: str | None = None  # the group that a ready-made contrast is about
     visit: str | None = None  # and its visit
     against: str | None = None  # the group that it is compared with; in format 1, the reference
+
+    def about(self, measured: str) -> "Question":
+        """The same question, of a level or a share in place of expression."""
+        text = _OPENING.sub(lambda found: f"Does {found[1] or 'the '}{measured}", self.text)
+        return replace(self, text=text)
 
 
 @dataclass(frozen=True)

@@ -84,9 +84,8 @@ def test_f10_genes_are_known_by_position(method):
 @pytest.mark.parametrize("changing", [0, 1, 2, 12])
 def test_f11_any_number_of_selected_genes(method, cluster_method, changing):
     table = counts(ONE, copies(rise(ONE), changing), flat=20)
-    result = analyse(
-        table, ONE, method=method, cluster_method=cluster_method, fdr=1e-6, normalise="none"
-    )
+    options = {"method": method, "cluster_method": cluster_method, "normalise": "none"}
+    result = analyse(table, ONE.drop(columns="animal"), fdr=1e-6, **options)
     assert result.tables["clusters"].index.tolist() == list(range(changing))
     assert result.tables["cluster_summary"]["size"].sum() == changing
 

@@ -1,6 +1,5 @@
 """Do the cell types' shares of a sample change? The genes' design, on the shares' log odds."""
 
-import re
 from dataclasses import replace
 
 import numpy as np
@@ -28,7 +27,6 @@ _METHODS = (
     "Each cell type's share of a sample's cells was expressed as log2 odds, after adding half a "
     "cell to the type and to the rest."
 )
-_EXPRESSION = re.compile(r"^Does (a subject's )?expression")
 _CAUTION = "Shares add up to one, so a cell type's also falls when another type expands."
 
 
@@ -59,12 +57,7 @@ def analyse_proportions(
         results = fit_and_follow(study, settings, progress, design, assay, engine, plan, units)
     table = pd.DataFrame(cells.astype(np.int64), columns=samples.index)
     table.insert(0, "gene_id", numbers.genes["gene_id"], allow_duplicates=True)
-    questions = {
-        name: replace(
-            question, text=_EXPRESSION.sub(lambda m: f"Does {m[1] or 'the '}share", question.text)
-        )
-        for name, question in results.questions.items()
-    }
+    questions = {name: each.about("share") for name, each in results.questions.items()}
     return replace(results, questions=questions, tables=results.tables | {"cell_numbers": table})
 
 

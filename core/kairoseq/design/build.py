@@ -1,6 +1,5 @@
 """From a study and its settings to the matrices that are fitted."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -108,16 +107,7 @@ def _named(asked: Asked) -> tuple[tuple[Hypothesis, ...], tuple[Hypothesis, ...]
 
 def _about_values(hypotheses: Sequence[Hypothesis]) -> tuple[Hypothesis, ...]:
     """Proteins and metabolites have levels, not expression."""
-
-    def reworded(text: str) -> str:
-        return re.sub(
-            r"^Does (a subject's )?expression", lambda m: f"Does {m[1] or 'the '}level", text
-        )
-
-    return tuple(
-        replace(each, question=replace(each.question, text=reworded(each.question.text)))
-        for each in hypotheses
-    )
+    return tuple(replace(each, question=each.question.about("level")) for each in hypotheses)
 
 
 def _fitted_means(

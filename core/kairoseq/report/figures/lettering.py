@@ -9,7 +9,7 @@ from matplotlib.font_manager import FontEntry, findfont, fontManager
 from matplotlib.ft2font import FT2Font
 
 FONT = "DejaVu Sans"
-SMALL, NORMAL, LARGE = 7.0, 8.0, 9.0  # points
+SMALL, NORMAL = 7.0, 8.0  # points
 _BOLD_WIDENING = 1.14
 _measuring = Lock()
 
