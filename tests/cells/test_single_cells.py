@@ -112,3 +112,5 @@ def test_proportions_answer_the_other_questions_in_their_own_words(asked, figure
     assert "cell types tested" in repr(shares)
     assert change_label(shares, "treated_vs_control_at_time1") == "log2 odds ratio"
     assert dict(glossary(shares))["logFC"].startswith("The log2 odds ratio")
+    with pytest.raises(kairoseq.InputError, match="proportions"):
+        kairoseq.power(shares)

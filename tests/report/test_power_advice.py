@@ -20,4 +20,4 @@ def test_the_advice_is_where_power_reaches_four_fifths(power, said):
 def test_the_command_ends_in_the_advice(capsys):
     plan = {"subjects": "3", "simulations": 2, "genes": 200, "effect_size": 0.2, "threads": 1}
     plan_study(None, None, True, plan)
-    assert "you need more than 3 subjects a group" in capsys.readouterr().out.splitlines()[-1]
+    assert "you need more than 3 subjects a group" in capsys.readouterr().out.splitlines()[-3]

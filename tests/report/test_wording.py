@@ -14,7 +14,7 @@ from kairoseq.report.document import Notice, Text
 from kairoseq.report.glossary import glossary
 from kairoseq.report.methods import methods_text
 from kairoseq.report.references import REFERENCES
-from kairoseq.report.sensitivity import CHANGED_SHARE, POWER, detectable_change
+from kairoseq.report.sensitivity import CHANGED_SHARE, POWER, detectable_change, power_command
 
 WITHOUT_SUBJECTS = {"subject": None, "as_is": "subject", "bootstraps": None}
 
@@ -92,3 +92,11 @@ def test_the_detectable_change_is_found_as_often_as_promised(result):
     t = random.normal(changed * change / error) / np.sqrt(random.chisquare(df, genes) / df)
     adjusted = stats.false_discovery_control(2 * stats.t.sf(np.abs(t), df))
     assert np.mean(adjusted[changed] <= 0.05) == pytest.approx(POWER, abs=0.04)
+
+
+def test_the_power_command_plans_the_study_s_own_design(analyse, result):
+    assert "--cage" not in power_command(result, 1)
+    caged = analyse(subjects=9, cage_size=3, cage_share=0.4, randomised=True, genes=200)
+    command, _, share = power_command(caged, 1).partition(" --cage-share=")
+    assert command.endswith(" --randomised --cage-size=3")
+    assert float(share) == pytest.approx(0.35, abs=0.15)

@@ -46,6 +46,8 @@ class Pilot:
         if getattr(results.settings, "family", None) == "gaussian":
             raise InputError("This pilot analysed normalised values. Power needs read counts.")
         samples = results.samples
+        if samples["library_size"].isna().all():
+            raise InputError("This pilot analysed proportions. Give one of its study's parts.")
         means = _mean_model(results)
         subjects = pd.get_dummies(samples["subject"]).to_numpy(dtype=np.float64)
         fixed, both = _basis(means), _basis(np.hstack([means, subjects]))

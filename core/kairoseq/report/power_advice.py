@@ -13,10 +13,10 @@ FINDS = {
 
 
 def advice(table: pd.DataFrame) -> str:
-    """A sentence for each test, the interaction first."""
+    """A line for each test, the interaction first."""
     tests = {str(test): part.sort_values("subjects") for test, part in table.groupby("test")}
     each = " a group" if len(tests) > 1 else ""
-    return " ".join(
+    return "\n".join(
         f"To find {AIM:.0%} of the genes {genes}, {_subjects(tests[test], each)}."
         for test, genes in FINDS.items()
         if test in tests
@@ -27,7 +27,7 @@ def _subjects(part: pd.DataFrame, each: str) -> str:
     sizes, power = part["subjects"].tolist(), part["power"].tolist()
     short = [at for at, share in enumerate(power) if not share >= AIM]
     if not short:
-        return f"{sizes[0]} subjects{each} are enough, and fewer may be"
+        return f"{sizes[0]} subjects{each} are enough, and fewer may do"
     low = short[-1]
     if low == len(sizes) - 1:
         return f"you need more than {sizes[low]} subjects{each}, which find {power[low]:.0%}"

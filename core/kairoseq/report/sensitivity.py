@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
-from kairoseq.report.lookup import are_reads, are_shares, noun, table_of
+from kairoseq.report.lookup import are_reads, are_shares, noun, sheet_columns, table_of
 from kairoseq.results import Results
 from kairoseq.stats.fdr import probable_changes
 
@@ -49,6 +50,7 @@ def detectable_change(results: Results, question: str) -> Detectable | None:
     parts = [each for each in parts if each.kind == kind]
     parts = [each for each in parts if each.group] or parts  # averages over groups are surer
     tables = [results.contrasts[each.name] for each in parts]
+    tables = [table for table in tables if table["SE"].notna().any()]  # gaps may leave none
     if not tables:
         return None
     error = np.median([table["SE"].median() for table in tables])
@@ -94,4 +96,19 @@ def p_value_pattern(results: Results, question: str) -> str:
 def power_command(results: Results, change: float) -> str:
     """It takes its noise from this study, and assumes what `detectable_change` does."""
     fdr = f" --fdr={results.settings.fdr:g}" * (results.settings.fdr != 0.05)
-    return f"kairoseq power --pilot=. --effect-size={change:.2g} --changed={CHANGED_SHARE:g}{fdr}"
+    trial = " --randomised" * getattr(results.settings, "randomised", False)
+    plan = f"--effect-size={change:.2g} --changed={CHANGED_SHARE:g}{fdr}{trial}{_cages(results)}"
+    return f"kairoseq power --pilot=. {plan}"
+
+
+def _cages(results: Results) -> str:
+    """Cage mates count for less than subjects apart, so a plan without cages overpromises."""
+    name, shares = results.settings.nested_in or "", results.tables.get("variance", pd.DataFrame())
+    if name not in shares or (cages := sheet_columns(results).get(name)) is None:
+        return ""
+    by_cage = results.samples.groupby(cages)
+    if by_cage["group"].nunique().median() > 1:  # groups are compared within such cages
+        return ""
+    share = (shares[name] / shares.filter([name, "subject", "residual"]).sum(axis=1)).mean()
+    size = round(by_cage["subject"].nunique().median())
+    return f" --cage-size={size} --cage-share={min(share, 0.95):.2f}"
