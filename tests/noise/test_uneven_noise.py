@@ -96,3 +96,12 @@ def test_samples_of_few_cells_count_for_less():
         for each in (dataset, replace(dataset, cells=cells))
     ]
     assert errors[1] < 0.95 * errors[0]
+
+
+def test_a_curve_through_single_samples_keeps_its_power_on_even_noise():
+    sheet, drawn = independent(range(6))
+    rng = np.random.default_rng(1)
+    logs = log_means(drawn, rng, 2000, 0, 0.15, level=10)
+    logs[:100] += np.outer(np.resize([0.3, -0.3], 100), sheet["time"])
+    p = analyse(logs, sheet, rng, kairoseq.profiles).tests["profile"]["adj.P.Val"]
+    assert (p.loc[range(100)] <= 0.05).sum() > 60

@@ -33,7 +33,7 @@ _HARMLESS_EXCESS = 0.12  # of a log variance
 _BEYOND_CHANCE = 2.5  # standard errors
 _MOST_SPREAD = 2.0  # that of a t distribution with under 2 degrees of freedom
 _USUAL_SPREAD = 0.5  # of single samples, in the more uneven of the real studies
-_LEAST_FREE, _FEWEST_DF = 0.25, 7.5
+_LEAST_FREE, _FEWEST_DF = 0.01, 7.5
 _FIRST_SLOPE, _LEAST_SLOPE = 0.25, 0.05  # of the inequality in the spread; ½ with endless samples
 _QUANTILES = (np.arange(4096) + 0.5) / 4096
 
@@ -61,7 +61,7 @@ class Samples:
 
     @cached_property
     def unchecked(self) -> Mask:
-        """Samples that the model all but fits, where too few residuals can speak for them."""
+        """Samples that the model fits exactly, where too few residuals can speak for them."""
         return (self.free < _LEAST_FREE) & (self.free.sum() < _FEWEST_DF)
 
     @cached_property
