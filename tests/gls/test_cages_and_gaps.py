@@ -103,7 +103,7 @@ def test_the_variance_follows_a_trend_in_the_mean():
     [({"nested_in": "cage"}, "no level above"), ({"family": "gaussian"}, "counts")],
 )
 def test_rmrnaseq_refuses_both(options, message):
-    sheet = in_cages(parallel(subjects=6))
+    sheet = parallel(subjects=6) if "family" in options else in_cages(parallel(subjects=6))
     values = normalised(sheet, 50) if "family" in options else null_counts(sheet, 50)
     with pytest.raises(InputError, match=message):
         analyse(sheet, values, method="rmrnaseq", **options)
