@@ -158,7 +158,15 @@ def random_case(seed: int) -> Case:
             options["time_positions"] = pick(rng, "estimate", "estimate", "observed")
     if "age" not in f"{options.get('trait')} {options.get('formula')}":
         del sheet["age"]  # unnamed, it would rightly be taken for the subjects
-    return Case(random_counts(rng, sheet), sheet, analysis, options)
+    counts = random_counts(rng, sheet)
+    if method != "rmrnaseq" and rng.random() < 0.25:
+        values = np.log2(counts + 1) + rng.normal(0, 0.05, counts.shape)
+        counts = values.mask(rng.random(counts.shape) < pick(rng, 0.03, 0.2, 0.45))
+        options |= {"family": "gaussian", "normalise": None, "filter": "expression"}
+    if method == "moderated" and rng.random() < 0.15:
+        sheet["cage"] = [f"c{number // 2}" for number in pd.factorize(sheet["subject"])[0]]
+        options["nested_in"] = "cage"
+    return Case(counts, sheet, analysis, options)
 
 
 def check_result(result: "kairoseq.Result", genes: int) -> None:
@@ -167,6 +175,8 @@ def check_result(result: "kairoseq.Result", genes: int) -> None:
     assert len(fitted), "no gene was tested, and yet nothing was refused"
     for name, table in (result.tests | result.contrasts).items():
         tested = table.loc[fitted]
+        if "status" in tested:  # gaps may leave this one question open
+            tested = tested[tested["status"] == "ok"]
         numbers = tested.select_dtypes("number")
         broken = list(numbers.columns[~np.isfinite(numbers).all()])
         assert not broken, f"{broken} not finite for a gene whose status is ok"

@@ -31,9 +31,14 @@ def test_a_feature_says_which_questions_it_cannot_answer(panel, tmp_path):
 
 
 @pytest.mark.parametrize("analysis", [kairoseq.run, kairoseq.profiles])
-def test_the_words_follow_the_data(panel, analysis):
-    result = analysis(*panel, **OPTIONS)
-    words = " ".join([methods_text(result), *result.summary()["question"], *result.warnings])
+def test_the_words_follow_the_data(panel, analysis, tmp_path):
+    (tmp_path / "sets.gmt").write_text("\t".join(["first", "ten", *panel[0].index[:10]]))
+    threshold = {"min_lfc": 0.1} if analysis is kairoseq.run else {}
+    result = analysis(*panel, **OPTIONS, **threshold, gene_sets=tmp_path / "sets.gmt")
+    notes = [note for note in result.warnings if not note.startswith("sets.gmt")]
+    words = " ".join([methods_text(result), *result.summary()["question"], *notes])
+    words = words.replace("gene set", "set")
+    assert "log2 fold change" not in words
     unfit = {"gene", "genes", "gene's", "cpm", "counts", "expression", "voom"}
     assert not unfit & set(words.lower().replace(",", " ").replace(".", " ").split())
 

@@ -100,3 +100,9 @@ def test_the_power_command_plans_the_study_s_own_design(analyse, result):
     command, _, share = power_command(caged, 1).partition(" --cage-share=")
     assert command.endswith(" --randomised --cage-size=3")
     assert float(share) == pytest.approx(0.35, abs=0.15)
+
+
+def test_no_change_is_detectable_where_gaps_leave_every_comparison_open(result):
+    table = pd.DataFrame(np.nan, [0], ["SE", "CI.L", "CI.R"])
+    study = replace(result, contrasts=dict.fromkeys(result.contrasts, table))
+    assert detectable_change(study, "time") is None

@@ -196,7 +196,9 @@ def change_label(results: Results, question: str) -> str:
     elif "swing" in asked.direction:
         change = f"{'log2 ' * log_scale}swing, signed by peak time"
     of_several = question in results.tests and "largest" in asked.direction
-    return f"Largest {change}" if of_several else change.replace("slope", "Slope", 1)
+    if of_several:
+        return f"Largest {change}"
+    return change if change.startswith("log2") else change[0].upper() + change[1:]
 
 
 def sheet_columns(results: Results) -> pd.DataFrame:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from kairoseq.report.document import Block, Heading, Table, Text
+from kairoseq.report.lookup import noun
 from kairoseq.report.sets import ranks_by_enrichment, set_findings, sets_of
 from kairoseq.report.wording import decimal, probability
 from kairoseq.results import Results
@@ -13,11 +14,11 @@ SETS = 1  # their place among the sources of the page's table
 
 
 def set_tables(results: Results, questions: Sequence[str]) -> Iterator[Block]:
-    sets = sets_of(results)
+    sets, word = sets_of(results), noun(results)
     yield Text(
-        f"{counted(len(sets.members), 'set')} had enough genes in this study. Each gets a score in "
-        "every sample, which is tested as a gene is. A second test finds sets whose genes move "
-        "both ways. Sets that repeat a better one are counted with it."
+        f"{counted(len(sets.members), 'set')} had enough {word}s in this study. Each gets a score "
+        f"in every sample, which is tested as a {word} is. A second test finds sets whose {word}s "
+        "move both ways. Sets that repeat a better one are counted with it."
     )
     for name in questions:
         found = set_findings(results, name)
@@ -28,8 +29,7 @@ def set_tables(results: Results, questions: Sequence[str]) -> Iterator[Block]:
         ranked = ranks_by_enrichment(results, name)
         yield Text(
             f"{counted(len(found), 'distinct set')}."
-            + " So many genes change that they are ranked by how much more theirs do than others."
-            * ranked
+            + f" So many {word}s change that sets are ranked by how much more theirs do." * ranked
         )
         rows, links = [], []
         for each in found.head(LISTED_SETS).to_dict("records"):
@@ -44,13 +44,13 @@ def set_tables(results: Results, questions: Sequence[str]) -> Iterator[Block]:
 
 
 def cluster_sets(results: Results) -> Iterator[Block]:
-    table = sets_of(results).clusters
+    table, word = sets_of(results).clusters, noun(results)
     if len(table):
         yield Heading("Sets that the clusters are rich in")
-        yield Text("This describes the clusters, against all tested genes. It is not a test.")
+        yield Text(f"This describes the clusters, against all tested {word}s. It is not a test.")
         best = table.groupby("cluster", sort=False).head(SETS_A_CLUSTER)
         rows = [
             [f"Cluster {row.cluster}", row.set, f"{row.genes:,}", f"{row.expected:.1f}"]
             for row in best.itertuples()
         ]
-        yield Table(["Cluster", "Set", "Genes", "Expected"], rows, 2)
+        yield Table(["Cluster", "Set", f"{word.capitalize()}s", "Expected"], rows, 2)

@@ -55,7 +55,7 @@ def gene_sets(analysis: Analysis, results: Results) -> Section | None:
     summary = results.tables["cluster_summary"]
     best = rich.groupby("cluster").head(_SETS_IN_A_SUMMARY).groupby("cluster")["set"].agg("; ".join)
     return Section(
-        methods=_methods(sets, settings),
+        methods=_methods(sets, settings, results.units.feature),
         sets=SetResults(
             sets.assign(genes=tables.member_names()),
             {name: found[name] for name in results.tests},
@@ -110,14 +110,14 @@ def _left_out(count: int, total: int, settings: GeneSettings) -> tuple[str, ...]
     )
 
 
-def _methods(sets: pd.DataFrame, settings: GeneSettings) -> str:
+def _methods(sets: pd.DataFrame, settings: GeneSettings, feature: str) -> str:
     return (
         f"For {counted(len(sets), 'gene set')} from {in_words(list(sets['source'].unique()))} with "
-        f"{settings.min_set_size:,} to {settings.max_set_size:,} tested genes, each sample was "
-        "scored by the inverse-variance weighted mean of the set's genes, less that of unchanged "
-        "genes of like expression. Scores were tested under the genes' design by generalised least "
-        "squares, with a cluster-robust variance (Bell and McCaffrey 2002) shrunk toward the "
-        "model's. Sets whose genes change in both directions were tested by their genes' mean "
-        "rank-based normal score, allowing for the correlation between genes (after Wu and Smyth "
-        "2012). Each test was adjusted over the sets by the Benjamini–Hochberg procedure."
+        f"{settings.min_set_size:,} to {settings.max_set_size:,} tested {feature}s, each sample "
+        "was scored by the inverse-variance weighted mean of the set's members, less that of "
+        f"unchanged {feature}s of like abundance. Scores were tested under the {feature}s' design "
+        "by generalised least squares, with a cluster-robust variance (Bell and McCaffrey 2002) "
+        "shrunk toward the model's. Sets whose members change in both directions were tested by "
+        "their mean rank-based normal score, allowing for the correlation between them (after Wu "
+        "and Smyth 2012). Each test was adjusted over the sets by the Benjamini–Hochberg procedure."
     )

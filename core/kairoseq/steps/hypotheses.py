@@ -28,7 +28,7 @@ def hypotheses(analysis: Analysis, results: Results) -> Section:
     tests, contrasts = hypothesis_tables(fit, analysis.dataset.genes, settings, analysis.progress)
     return Section(
         methods=_COMBINED * any(test.directions for test in fit.design.tests)
-        + _methods(settings, results.units.feature),
+        + _methods(settings, results),
         questions={h.question.name: h.question for h in fit.design.tests + fit.design.contrasts},
         tests=tests,
         contrasts=contrasts,
@@ -107,14 +107,17 @@ def _contrast(fit: Fit, contrast: Hypothesis, change: Floats, min_lfc: float) ->
     }
 
 
-def _methods(settings: RunSettings | ProfileSettings, feature: str) -> str:
+def _methods(settings: RunSettings | ProfileSettings, results: Results) -> str:
+    feature = results.units.feature
     text = (
         f"Within each test, {feature}s were called significant at a false discovery rate of "
         f"{100 * settings.fdr:g}%, using {_ADJUSTMENTS[settings.adjust or 'bh']}."
     )
     if min_lfc := getattr(settings, "min_lfc", 0):
+        size = "log2 fold change" if feature == "gene" else "difference"
+        slopes = ", and slopes against as much for each unit of the trait"
         return (
-            f"Contrasts were tested against an absolute log2 fold change of {min_lfc:g} (McCarthy "
-            f"and Smyth 2009). {text}"
+            f"Contrasts were tested against an absolute {size} of {min_lfc:g}"
+            f"{slopes * bool(results.design.trait)} (McCarthy and Smyth 2009). {text}"
         )
     return text
