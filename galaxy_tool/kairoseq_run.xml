@@ -18,7 +18,7 @@ kairoseq run
     $given('--period', $study.period)
     --min-lfc=$comparisons.min_lfc
     #for $each in $comparisons.contrasts
-        --contrast=${quote(str($each.label).strip() + '=' + str($each.contrast).strip())}
+        --contrast=${quote(str($each.label).replace('=', ' ').strip() + '=' + str($each.contrast).strip())}
     #end for
     --time-model=$advanced.time_model
     --spline-df=$advanced.spline_df
@@ -63,9 +63,8 @@ kairoseq run
             <param argument="--all-pairs" type="boolean" truevalue="--all-pairs" falsevalue="" checked="false" label="Compare every pair of groups" help="Not only each with the reference."/>
             <param argument="--min-lfc" type="float" min="0" max="10" value="0" label="Smallest log2 fold change of interest" help="Comparisons then ask whether the change exceeds this."/>
             <repeat name="contrasts" title="Comparison" max="50">
-                <param name="label" type="text" optional="false" label="Name" help="Names its table, such as: 24h vs 6h in drug. Any text without an equals sign.">
+                <param name="label" type="text" optional="false" label="Name" help="Names its table, such as: 24h vs 6h in drug.">
                     <expand macro="one_line_of_text"/>
-                    <validator type="regex" message="Give the comparison a name, without an equals sign.">^[^=]*[^=\s][^=]*$</validator>
                 </param>
                 <param argument="--contrast" type="text" optional="false" label="Expression" help="Each term is group:time, as written in the sample sheet. For example: (drug:6 - drug:0) - (control:6 - control:0)">
                     <expand macro="one_line_of_text"/>
@@ -146,7 +145,7 @@ kairoseq run
             <section name="comparisons">
                 <param name="consecutive" value="true"/>
                 <repeat name="contrasts">
-                    <param name="label" value="early"/>
+                    <param name="label" value="time=early"/>
                     <param name="contrast" value="-control:0 + (control:2 + control:6) / 2"/>
                 </repeat>
                 <repeat name="contrasts">
@@ -176,7 +175,7 @@ kairoseq run
                 </element>
             </output_collection>
             <output_collection name="fgsea" type="list" count="26">
-                <element name="early" ftype="tabular">
+                <element name="time_early" ftype="tabular">
                     <assert_contents>
                         <has_line line="gene_id&#9;t"/>
                     </assert_contents>

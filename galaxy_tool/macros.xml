@@ -247,7 +247,7 @@ sed '/^Tables: /,\$d' findings.txt >&2
         </section>
     </xml>
     <xml name="more_about_the_study">
-        <section name="study" title="More about the study: cages, tissues, samples to leave out" expanded="false">
+        <section name="study" title="More about the study: cages, tissues, samples to leave out" expanded="false" help="If the lists of columns are empty, use the fields of the same names under 'Columns by name'.">
             <yield/>
             <param argument="--nested-in" type="data_column" data_ref="samples" use_header_names="true" optional="true" label="Cage column" help="What the subjects share: cage, litter, tank, family or site."/>
             <param argument="--split-by" type="data_column" data_ref="samples" use_header_names="true" optional="true" label="Tissue or cell type column, for one analysis of each"/>

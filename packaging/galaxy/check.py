@@ -1,6 +1,6 @@
 """Test the tools and the workflow on a real Galaxy, and hold its tables to the command line's.
 
-Usage, with planemo's Python: check.py GALAXY_ENVIRONMENT FOLDER_WITH_KAIROSEQ [PLANEMO_OPTION...]
+Usage, with planemo's Python: check.py GALAXY_ENVIRONMENT FOLDER_WITH_KAIROSEQ
 """
 
 import secrets
@@ -11,8 +11,9 @@ from pathlib import Path
 
 from bioblend.galaxy import GalaxyInstance
 from server import TOOLS, USER, Server, running_galaxy
+from tool_tests import DATA, TOOL_IDS, run_tool_tests, upload
 
-DATA = TOOLS / "test-data"
+SHEETS = "more_columns.xlsx", "semicolons.csv", "samples.tsv"
 
 
 def user_key(server: Server) -> str:
@@ -22,7 +23,7 @@ def user_key(server: Server) -> str:
     return users.get_or_create_user_apikey(user["id"])
 
 
-def run_tests(server: Server, key: str, tested: Path, options: list[str]) -> None:
+def run_workflow_tests(server: Server, key: str) -> None:
     command = [
         str(Path(sys.executable).with_name("planemo")),
         "test",
@@ -33,17 +34,10 @@ def run_tests(server: Server, key: str, tested: Path, options: list[str]) -> Non
         "--no_dependency_resolution",
         "--no_shed_install",
         "--test_output_text=tests.txt",
-        *options,
-        str(tested),
+        *map(str, TOOLS.glob("workflows/*.gxwf.yml")),
     ]
     if subprocess.run(command, cwd=server.folder, check=False).returncode:
         sys.exit((server.folder / "tests.txt").read_text())
-
-
-def uploaded(galaxy: GalaxyInstance, history: str, file: str, kind: str) -> dict[str, str]:
-    upload = galaxy.tools.upload_file(DATA / file, history, file_type=kind)
-    galaxy.jobs.wait_for_job(upload["jobs"][0]["id"], interval=1)
-    return {"src": "hda", "id": upload["outputs"][0]["id"]}
 
 
 def fields(inputs: list[dict]) -> Iterator[dict]:
@@ -53,27 +47,25 @@ def fields(inputs: list[dict]) -> Iterator[dict]:
             yield from fields(holder.get("inputs", []))
 
 
-def check_forms(galaxy: GalaxyInstance) -> None:
+def check_forms(galaxy: GalaxyInstance, history: str, files: dict[str, dict]) -> None:
     """A sheet can be chosen however Galaxy took it on upload, and no role starts on a column."""
-    history = galaxy.histories.create_history("forms")["id"]
-    names = "more_columns.xlsx", "semicolons.csv", "samples.tsv"
-    sheets = [uploaded(galaxy, history, name, "auto") for name in names]
-    for tool in ("kairoseq_run", "kairoseq_profiles"):
-        form = galaxy.tools.build(tool, {"samples": {"values": sheets[-1:]}}, history_id=history)
+    for tool in TOOL_IDS:
+        chosen = {"samples": {"values": [files["samples.tsv"]]}}
+        form = galaxy.tools.build(tool, chosen, history_id=history)
         found = {field["name"]: field for field in fields(form["inputs"])}
-        if missing := {*names} - {each["name"] for each in found["samples"]["options"]["hda"]}:
+        if missing := {*SHEETS} - {each["name"] for each in found["samples"]["options"]["hda"]}:
             sys.exit(f"{tool}: cannot be chosen as the sheet: {missing}")
         columns = [field for field in found.values() if field["type"] == "data_column"]
         if not found["time"]["options"] or any(field["value"] for field in columns):
             sys.exit(f"{tool}: the columns are not listed, or a role starts on one.")
 
 
-def tables_from_galaxy(galaxy: GalaxyInstance, analysis: str) -> dict[str, bytes]:
+def tables_from_galaxy(
+    galaxy: GalaxyInstance, history: str, files: dict[str, dict], analysis: str
+) -> dict[str, bytes]:
     """What a user gets who picks the files and columns, and leaves the rest of the form alone."""
-    history = galaxy.histories.create_history(analysis)["id"]
-    form: dict[str, object] = {"sampling|subject": "2", "group": "3", "time": "4"}
-    for field, file in {"source|matrix": "counts.tsv", "samples": "samples.tsv"}.items():
-        form[field] = uploaded(galaxy, history, file, "tabular")
+    form = {"source|matrix": files["counts.tsv"], "samples": files["samples.tsv"]}
+    form |= {"sampling|subject": "2", "group": "3", "time": "4"}
     job = galaxy.tools.run_tool(history, f"kairoseq_{analysis}", form)
     galaxy.jobs.wait_for_job(job["jobs"][0]["id"], interval=1)
     datasets = {output["output_name"]: output["id"] for output in job["outputs"]}
@@ -94,21 +86,23 @@ def tables_from_command(kairoseq: Path, analysis: str, out: Path) -> dict[str, b
     return {path.stem: path.read_bytes() for pattern in patterns for path in out.glob(pattern)}
 
 
-def main(environment: Path, programs: Path, options: list[str]) -> None:
+def main(environment: Path, programs: Path) -> None:
     with running_galaxy(environment, programs) as server:
-        key = user_key(server)
-        check_forms(GalaxyInstance(server.url, key=key))
-        for tested in (TOOLS, *TOOLS.glob("workflows/*.gxwf.yml")):
-            run_tests(server, key, tested, options)
+        galaxy = GalaxyInstance(server.url, key=user_key(server))
+        run_tool_tests(server, galaxy)
+        run_workflow_tests(server, galaxy.key)
+        history = galaxy.histories.create_history("as a user")["id"]
+        files = upload(galaxy, history, dict.fromkeys([*SHEETS, "counts.tsv"], "auto"))
+        check_forms(galaxy, history, files)
         for analysis in ("run", "profiles"):
             expected = tables_from_command(
                 programs / "kairoseq", analysis, server.folder / analysis
             )
-            found = tables_from_galaxy(GalaxyInstance(server.url, key=key), analysis)
+            found = tables_from_galaxy(galaxy, history, files, analysis)
             if differing := {name for name, _ in found.items() ^ expected.items()}:
                 sys.exit(f"{analysis}: not as from the command line: {sorted(differing)}")
             print(f"{analysis}: all {len(found)} tables are the command line's, byte for byte.")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]).resolve(), Path(sys.argv[2]).resolve(), sys.argv[3:])
+    main(Path(sys.argv[1]).resolve(), Path(sys.argv[2]).resolve())
