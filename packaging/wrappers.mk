@@ -2,10 +2,10 @@
 
 .PHONY: check-container check-galaxy check-nextflow serve-galaxy
 
-# $(call debian,PROGRAM): install the Debian package of that name, unless the program is there.
+# $(call debian,PROGRAM[,PACKAGES]): install it from Debian, unless it is there.
 debian = command -v $(1) >/dev/null || { apt-get update -qq; \
 	DEBIAN_FRONTEND=noninteractive apt-get install -qq -y -o DPkg::Lock::Timeout=300 \
-	--no-install-recommends $(1) >/dev/null; }
+	--no-install-recommends $(or $(2),$(1)) >/dev/null; }
 bounded = timeout --kill-after=60 $(1)
 
 check-container:
@@ -15,7 +15,7 @@ check-container:
 
 check-nextflow: $(INSTALLED)
 	$(call debian,groovy)
-	$(call bounded,10m) $(BIN)/pytest tests/wrappers/test_nextflow_scripts.py
+	$(call bounded,20m) $(BIN)/pytest tests/wrappers/test_nextflow_*.py
 
 GALAXY := build/galaxy
 

@@ -1,4 +1,6 @@
 import shlex
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -9,7 +11,7 @@ import kairoseq
 from kairoseq.cli import execute
 from kairoseq.cli.app import app
 from kairoseq.settings import RunSettings
-from kairoseq.settings.command import command_line
+from kairoseq.settings.command import command_line, quoted
 from kairoseq.settings.inputs import Inputs
 from tests.storage.comparing import assert_same_tables, snapshot
 
@@ -31,7 +33,8 @@ def test_run_gives_the_tables_of_the_api_and_says_what_it_found(study, small_res
 def test_the_recorded_command_and_the_saved_analysis_both_repeat_a_run(study):
     assert execute(["run", *study, "--method=rmrnaseq", "--seed=7", "--out=first"]) == 0
     first = kairoseq.load("first")
-    assert execute(shlex.split(first.provenance["command"])[1:]) == 0
+    command = f"{quoted(sys.executable)} -m {first.provenance['command']}"
+    subprocess.run(command, shell=True, check=True)
     assert execute(["run", "--config=first/analysis.toml", "--out=again"]) == 0
     assert_same_tables(kairoseq.load("results"), first)
     assert_same_tables(kairoseq.load("again"), first)
@@ -62,6 +65,7 @@ def test_a_saved_analysis_belongs_to_its_command(study, capsys):
 text = st.text(st.characters(codec="utf-8", exclude_characters="\0"), max_size=8)
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="splits the line as a POSIX shell does")
 @given(text, st.lists(text, max_size=2))
 @example("none", ["[1, 2]", '{"a": 1}'])
 @example("--help", ["-x", "$(touch a); 'b' `c`"])

@@ -71,6 +71,7 @@ def test_a_file_in_the_way_is_named(earlier):
         check_destination(earlier / "run.json" / "below")
 
 
+@posix
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
 def test_a_full_disk_loses_nothing(earlier):
     before = snapshot(earlier.parent)
