@@ -34,8 +34,9 @@ def test_meta_yml_has_the_modules_inputs_and_outputs(project, analysis):
 
 
 def test_the_folder_can_be_copied_by_itself(project):
-    assert [path for path in (project / "nextflow").rglob("*") if path.is_symlink()] == []
-    assert (project / "nextflow/tests/data/counts.tsv").is_file()
+    folder = project / "nextflow"
+    for name in ("counts.tsv", "samples.tsv"):
+        assert (folder / "tests/data" / name).resolve(strict=True).is_relative_to(folder)
 
 
 @pytest.mark.parametrize("analysis", ["run", "profiles"])
