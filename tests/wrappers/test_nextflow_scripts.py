@@ -11,6 +11,8 @@ from pathlib import Path
 
 import pytest
 
+from kairoseq.cli import execute
+
 pytestmark = pytest.mark.skipif(
     not shutil.which("groovy"), reason="needs Groovy, which `make check-nextflow` installs"
 )
@@ -96,12 +98,13 @@ def missing_outputs(project, analysis, folder):
 
 
 @pytest.mark.parametrize("analysis", ANALYSES)
-def test_a_script_writes_the_command_lines_tables(
-    project, rendered, task, from_command_line, analysis
-):
+def test_a_script_writes_the_command_lines_tables(project, rendered, task, analysis):
     folder = task(rendered[analysis, "script"])
     assert missing_outputs(project, analysis, folder) == ["study/sets/*/*.tsv", "study/report.*"]
-    expected = from_command_line[analysis]
+    data, expected = project / "nextflow/tests/data", folder / "expected"
+    study = [f"{data}/counts.tsv", f"--samples={data}/samples.tsv", f"--out={expected}"]
+    roles = ["--subject=subject", "--time=time", "--group=group"]
+    assert execute([analysis, *study, *roles, "--report=none", "--quiet"]) == 0
     for table in [*expected.glob("*.tsv"), *expected.glob("*/*.tsv")]:
         written = (folder / "study" / table.relative_to(expected)).read_text()
         assert written.replace(AWKWARD, "subject") == table.read_text()
