@@ -49,8 +49,8 @@ pins: $(BIN)/uv
 	$(PIN) pyproject.toml --extra anndata -c requirements/dev.txt -o requirements/runtime.txt
 
 $(BIN)/uv:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \
-		"kairoseq needs Python 3.11 or later. Name one, as in: make demo PYTHON=python3.12")'
+	@$(PYTHON) -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15) and \
+		"kairoseq needs Python 3.11 to 3.14. Name one, as in: make demo PYTHON=python3.12")'
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet -c requirements/build.txt uv
 
