@@ -79,7 +79,8 @@ def test_a_frozen_application_writes_nothing_into_itself(toy, tmp_path):
     shutil.rmtree(toy / "toy/__pycache__")
     call(toy, "import sys; sys.frozen = True", HOME=str(tmp_path))
     assert not list((toy / "toy").rglob("*.kernel"))
-    assert list(tmp_path.rglob("*.kernel"))
+    if sys.platform != "win32":  # where no variable moves the user's cache
+        assert list(tmp_path.rglob("*.kernel"))
 
 
 def test_a_kernel_built_on_one_macos_release_serves_the_next():
