@@ -46,8 +46,15 @@ steps:
       typed|typed_group: Group column
     state:
       source: {kind: matrix}
-      sampling: {repeated: "yes"}
       fdr: 0.05
+      # Galaxy fills in any missing field but a column, so the unpicked ones are listed.
+      sampling: {repeated: "yes", subject: null}
+      time: null
+      group: null
+      covariate: null
+      categorical: null
+      study: {trait: null, nested_in: null, split_by: null, numeric: null, as_is: null, sum_runs_by: null}
+      advanced: {sample_column: null}
   Take the genes' table:
     tool_id: __EXTRACT_DATASET__
     in:
