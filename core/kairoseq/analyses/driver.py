@@ -74,8 +74,8 @@ def _fitted(dataset: Dataset, fit: Fit, settings: RunSettings | ProfileSettings)
     if record.quality_weights is not None:
         samples = samples.assign(quality_weight=record.quality_weights)
     others = np.delete(np.arange(len(status)), rows)
-    inputs = dataset.counts[others].astype(np.float32).take(design.layout.columns, axis=1)
-    untested = assay.on_scale(inputs).astype(np.float32, copy=False)
+    inputs = dataset.counts[others].take(design.layout.columns, axis=1)
+    untested = assay.on_scale(inputs).astype(np.float32)
     estimates = {name: values[ok] for name, values in record.gene_estimates.items()}
     sheet = other_columns(dataset, samples.index)
     no_curves = np.empty((len(rows), 0))

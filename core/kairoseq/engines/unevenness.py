@@ -121,8 +121,8 @@ class Unevenness:
                 drawn = random.integers(len(_QUANTILES), size=shape, dtype=np.uint16)
                 variances *= np.array([_variances(each) for each in spreads])[band, drawn][:, level]
         if (unchecked := self.samples.unchecked).any():
-            drawn = random.integers(len(_QUANTILES), size=(blocks, unchecked.sum(), LANES))
-            variances[:, unchecked] *= _variances(_USUAL_SPREAD)[drawn]
+            picks = random.integers(len(_QUANTILES), size=(blocks, unchecked.sum(), LANES))
+            variances[:, unchecked] *= _variances(_USUAL_SPREAD)[picks]
         # The spread of whole genes' variances is in the model already.
         free = self.samples.free
         variances /= (free / free.sum() @ variances)[:, None]

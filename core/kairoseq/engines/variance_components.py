@@ -90,6 +90,7 @@ def fit_mixed(values: Floats, matrix: Floats, patterns: Floats, known: Floats) -
         variances += change if step < _FULL_STEPS else change / 2  # full steps may go to and fro
     uncertainty = inverse_root.T @ inverse_root
     extra = np.tensordot(uncertainty, second - first[:, None] @ shares[None], 2)
+    covariance = covariance.astype(float, copy=False)
     adjusted = covariance + 2 * covariance @ extra @ covariance
     slopes = shares @ covariance
     return MixedModel(

@@ -108,7 +108,7 @@ def _repeated_measures(results: Results, settings: RunSettings) -> list[str]:
 
 
 def _rmrnaseq(results: Results, settings: RunSettings) -> str:
-    kind = settings.correlation if results.design.repeated else "independent"
+    kind = (settings.correlation or "car1") if results.design.repeated else "independent"
     if kind != "independent" and results.samples.groupby("subject")["visit"].nunique().max() == 1:
         kind = "exchangeable"
     correlation = _CORRELATIONS[kind]
