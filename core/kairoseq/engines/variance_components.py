@@ -62,7 +62,7 @@ def fit_mixed(values: Floats, matrix: Floats, patterns: Floats, known: Floats) -
     for step in range(_MOST_STEPS):
         precision = np.linalg.inv(known + np.tensordot(variances, patterns, 1))
         weighted = precision @ matrix
-        covariance = np.linalg.inv(_summed(matrix, weighted))
+        covariance = np.linalg.inv(_summed(matrix, weighted)).astype(float, copy=False)
         coefficients = covariance @ _summed(weighted, values)
         residuals = precision @ (values - matrix @ coefficients)
         relative, spread = precision @ patterns, patterns @ weighted
@@ -90,7 +90,6 @@ def fit_mixed(values: Floats, matrix: Floats, patterns: Floats, known: Floats) -
         variances += change if step < _FULL_STEPS else change / 2  # full steps may go to and fro
     uncertainty = inverse_root.T @ inverse_root
     extra = np.tensordot(uncertainty, second - first[:, None] @ shares[None], 2)
-    covariance = covariance.astype(float, copy=False)
     adjusted = covariance + 2 * covariance @ extra @ covariance
     slopes = shares @ covariance
     return MixedModel(
