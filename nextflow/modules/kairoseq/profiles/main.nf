@@ -3,7 +3,7 @@ process KAIROSEQ_PROFILES {
     label 'process_low'
 
     conda "${moduleDir}/environment.yml"
-    container 'localhost/kairoseq:0.1.0'
+    container 'localhost/kairoseq:0.2.0'
 
     input:
     tuple val(meta), path(samplesheet, stageAs: '_sheet/*'), path(counts, stageAs: '_counts/*'), path(tx2gene, stageAs: '_tx2gene/*'), val(subject), val(time), val(group), path(annotation, stageAs: '_annotation/*'), path(gene_sets, stageAs: '_sets/?/*', arity: '0..*'), path(listed, stageAs: '_listed/?/*')

@@ -4,4 +4,4 @@ channels:
   - conda-forge
   - bioconda
 dependencies:
-  - bioconda::kairoseq=0.1.0
+  - bioconda::kairoseq=0.2.0
