@@ -11,7 +11,7 @@ from kairoseq.storage.analysis import read_analysis
 from tests.storage.comparing import assert_same_tables
 
 AWKWARD = ["NA", "001", "SEPT2", "=1+1", "twice", "twice", "null", 'say "a"']
-# Written once by release 0.1.0. Never write these again: add folders for a new format instead.
+# Each was written once by its release. Never write them again: add a folder for a new format.
 FORMAT_1 = Path(__file__).parent / "format-1"
 
 
@@ -130,3 +130,19 @@ def test_the_attribute_files_of_macos_do_not_block_a_rerun(small_result, tmp_pat
     for name in ("._run.json", "._tests", "tests/._time.tsv"):
         (tmp_path / name).write_bytes(b"\x00\x05\x16\x07")
     assert_same_tables(kairoseq.load(small_result.save(tmp_path)), small_result)
+
+
+def test_a_format_2_folder_still_opens(tmp_path):
+    folder = FORMAT_1.with_name("format-2") / "split"
+    split = kairoseq.load(folder)
+    again = kairoseq.load(split.save(tmp_path))
+    for value, part in split.parts.items():
+        for name, table in {"": part.table("time"), "sets/": part.set_table("time")}.items():
+            path = folder / split.folders[value] / f"{name}tests/time.tsv"
+            stored = pd.read_csv(path, sep="\t", dtype=str)
+            assert table["P.Value"].tolist() == list(map(float, stored["P.Value"]))
+        assert "bootstrap" in part.methods["fit"]
+        assert part.plot_sets("set0").axes
+        assert_same_tables(again[value], part)
+    assert list(split.parts) == ["control", "treated"]
+    assert read_analysis(folder).settings.gene_sets[0].exists()

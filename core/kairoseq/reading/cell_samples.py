@@ -103,8 +103,8 @@ def samples_in_obs(obs: pd.DataFrame, source: str, settings: StudySettings) -> C
     if unlabelled := (samples < 0).sum():
         named = listing(dict.fromkeys(keys + design))
         notes.append(f"Left out {unlabelled:,} cells that lack a value in one of {named}.")
-    if varying:
-        notes.append(f"Not in the sheet, since they vary within a sample: {listing(varying, 20)}.")
+    if lost := [name for name in varying if name != getattr(settings, "split_by", None)]:
+        notes.append(f"Not in the sheet, since they vary within a sample: {listing(lost, 20)}.")
     return CellSamples(samples, sheet.table[column].tolist(), sheet, column, notes)
 
 
