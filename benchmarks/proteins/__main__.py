@@ -103,9 +103,13 @@ def confirming() -> pd.DataFrame:
         ]
         theirs = limma(values, [sheet[some] for some in chosen], ends)
         for some, peer in zip(chosen, theirs, strict=True):
-            result = ours(values, sheet[some], contrast=f"change='{ends[1]}' - '{ends[0]}'")
+            # Both methods get the exact ages, which a few children's could pass for planned visits.
+            change = f"change='{ends[1]}' - '{ends[0]}'"
+            tables = {"limma": peer}
+            for model in ("auto", "spline"):
+                result = ours(values, sheet[some], contrast=change, as_is="time", time_model=model)
+                tables[f"kairoseq, {model}"] = result.table("change").set_index("gene_id")
             signs = verdicts(values, sheet[~some], ends)
-            tables = {"kairoseq": result.table("change").set_index("gene_id"), "limma": peer}
             for method, table in tables.items():
                 agreement, p = np.sign(table["logFC"]) * signs, table["P.Value"]
                 for level, found in ("FDR 0.05", called(p)), ("p 0.005", p.index[p <= 0.005]):
@@ -134,4 +138,8 @@ def speed() -> pd.DataFrame:
 
 
 if __name__ == "__main__":
-    print({"dealing": dealing, "confirming": confirming, "speed": speed}[sys.argv[1]]().round(3))
+    print(
+        {"dealing": dealing, "confirming": confirming, "speed": speed}[sys.argv[1]]()
+        .round(3)
+        .to_string()
+    )

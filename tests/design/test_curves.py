@@ -162,3 +162,22 @@ def test_a_feature_without_one_cell_says_so_and_is_drawn_by_its_other_means():
     assert "missing values" in result.tables["profiles"].loc[0, "status"]
     assert result.curves.mean[0, 0] == pytest.approx(values.iloc[0, :3].mean(), abs=0.1)
     assert analyse(values, samples, degree=2, **options).tables["profiles"].loc[0, "selected"]
+
+
+def test_a_change_between_scattered_times_is_about_as_precise_as_a_smooth_curves():
+    random = np.random.default_rng(5)
+    samples = sheet_of(
+        (f"A{number}", "A", round(age + random.normal(0, 1), 2))
+        for number in range(5)
+        for age in (9, 15, 24, 36, 48, 72, 96, 120, 144)
+    )
+    options = {"contrast": "change='80' - '20'", "as_is": "time"}
+    fine, smooth = design_of(samples, **options), design_of(samples, time_model="spline", **options)
+    assert fine.matrix.shape[1] > 2 * smooth.matrix.shape[1]
+
+    def variance(design):
+        row = by_name(design)["change"].matrix[0]
+        return row @ np.linalg.solve(design.matrix.T @ design.matrix, row)
+
+    assert variance(fine) < 2 * variance(smooth)
+    assert estimate(fine, "change", 0.1 * samples["time"].astype(float)) == pytest.approx(6)

@@ -1,7 +1,7 @@
 """A model of the means: its matrix, and its rows at any group and time."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 import numpy as np
@@ -47,6 +47,10 @@ class MeanModel:
     own_means: Floats = field(default_factory=lambda: np.empty(0))  # a curve's planned visits
     terms: Terms[NestedBasis] | None = None  # as in `Design`
     departures: int = 0
+    around: Callable[[int, Floats], Floats] | None = None  # `at` for contrasts, if it differs
+
+    def for_contrasts(self) -> "MeanModel":
+        return replace(self, at=self.around) if self.around else self
 
 
 def model_of_terms(

@@ -61,7 +61,7 @@ def run_questions(dataset: Dataset, layout: Layout, settings: RunSettings) -> As
         alike = "with one mean for all groups at the first visit, which adjusts for the baseline"
         model = replace(model, description=f"{model.description}, {alike}")
     space = Estimability(model.matrix)
-    tested, stated = tested_cells(layout, model), stated_cells(layout, model)
+    tested, stated = tested_cells(layout, model), stated_cells(layout, model.for_contrasts())
     pairs = pairs_of(stated, settings.all_pairs)
     if settings.all_pairs and (tables := 2 * len(pairs) * len(stated.visits)) > MOST_PAIRED_TABLES:
         raise InputError(
@@ -87,7 +87,7 @@ def run_questions(dataset: Dataset, layout: Layout, settings: RunSettings) -> As
     if trait:
         own, slopes = trait.questions(tested, stated, space, directions, settings.consecutive)
         tests, contrasts = tests + own, contrasts + slopes
-    custom = custom_contrasts(settings.contrast, layout, model, tested, space)
+    custom = custom_contrasts(settings.contrast, layout, model.for_contrasts(), tested, space)
     asked = Asked(model, space, tests, contrasts, custom, notes)
     notes += (
         _curve_notes(layout, tested, stated, asked) if model.smooth else empty_cell_notes(layout)
@@ -101,6 +101,8 @@ def _curve_notes(layout: Layout, tested: Cells, stated: Cells, asked: Asked) -> 
     if asked.contrasts and len(stated.visits) > len(asked.model.own_means):
         notes.append(
             f"The ready-made contrasts are read off the curves at {in_words(stated.spoken)}."
+            + " The curves' finer bends are averaged over the fifth of the samples nearest to each."
+            * bool(asked.model.around)
         )
     whole = (tested.visits[0], tested.visits[-1]) == (layout.visits[0], layout.visits[-1])
     if not whole and asked.model.rhythms is None:
