@@ -9,8 +9,7 @@ from typing import Any
 import pandas as pd
 
 from kairoseq.arrays import Floats
-from kairoseq.questions import DesignSummary as DesignSummary
-from kairoseq.questions import Question as Question
+from kairoseq.questions import DesignSummary, Question
 from kairoseq.sets import SetResults
 from kairoseq.settings import ProfileSettings, RunSettings
 

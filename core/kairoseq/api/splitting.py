@@ -2,14 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import count
 
 from kairoseq.api.analysing import analyse
 from kairoseq.api.parts import Parts
 from kairoseq.api.provenance import provenance_of
 from kairoseq.api.result import Result
 from kairoseq.dataset import Dataset
-from kairoseq.design.naming import file_stem
+from kairoseq.design.naming import file_stem, unused_name
 from kairoseq.errors import InputError, listing
 from kairoseq.layout import build_layout
 from kairoseq.progress import Callback, Progress, as_progress
@@ -154,8 +153,5 @@ def part_names(values: list[str], reserved: Iterable[str] = ()) -> dict[str, str
     folders, taken = {}, set(reserved)
     for value in values:
         stem = file_stem(value) if any(map(str.isalnum, value)) else "part"
-        names = (f"{stem}_{copy}" if copy > 1 else stem for copy in count(1))
-        name = next(name for name in names if name.casefold() not in taken)
-        taken.add(name.casefold())
-        folders[value] = name
+        folders[value] = unused_name(stem, taken)
     return folders

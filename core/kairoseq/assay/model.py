@@ -28,10 +28,6 @@ class Assay:
     shared_errors: Floats | None = None
 
     @property
-    def log_cpm(self) -> Floats:
-        return self.values
-
-    @property
     def log_sizes(self) -> Floats:
         """Natural logarithms of the effective library sizes, about their mean."""
         sizes = self.samples["effective_size"].to_numpy()

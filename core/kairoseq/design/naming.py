@@ -42,15 +42,20 @@ def distinct(names: Iterable[str]) -> tuple[str, ...]:
     return tuple(taken)
 
 
+def unused_name(stem: str, taken: set[str]) -> str:
+    """`stem`, numbered if it would collide, even in case alone. The name is added to `taken`."""
+    name, copies = stem, 1
+    while name.casefold() in taken:
+        copies += 1
+        name = f"{stem}_{copies}"
+    taken.add(name.casefold())
+    return name
+
+
 def uniquely_named(hypotheses: Iterable[Hypothesis], taken: set[str]) -> tuple[Hypothesis, ...]:
-    """Number the names that would collide, even in case alone, and add them all to `taken`."""
+    """With names that are fit for files, and not yet `taken`."""
     named = []
     for hypothesis in hypotheses:
-        name = stem = file_stem(hypothesis.question.name)
-        copies = 1
-        while name.casefold() in taken:
-            copies += 1
-            name = f"{stem}_{copies}"
-        taken.add(name.casefold())
+        name = unused_name(file_stem(hypothesis.question.name), taken)
         named.append(replace(hypothesis, question=replace(hypothesis.question, name=name)))
     return tuple(named)

@@ -11,7 +11,8 @@ from kairoseq.planning.population import typical_population
 from kairoseq.planning.scoring import discoveries
 from kairoseq.planning.simulation import SimulatedStudy, simulate_population
 from kairoseq.progress import Progress
-from kairoseq.results import DesignSummary, Results
+from kairoseq.questions import DesignSummary
+from kairoseq.results import Results
 from kairoseq.settings import RunSettings
 from kairoseq.settings.planning import (
     TYPICAL_DEPTH,

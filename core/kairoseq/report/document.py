@@ -3,9 +3,9 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from kairoseq.questions import Question
 from kairoseq.report.lookup import Tally
 from kairoseq.report.marks import Key, Plot
-from kairoseq.results import Question
 
 
 @dataclass(frozen=True)

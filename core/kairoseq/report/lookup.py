@@ -9,7 +9,8 @@ import pandas as pd
 
 from kairoseq.arrays import Mask
 from kairoseq.errors import InputError, suggestion
-from kairoseq.results import Question, Results, Units
+from kairoseq.questions import Question
+from kairoseq.results import Results, Units
 
 _SYMBOL_COLUMNS = ("symbol", "gene_symbol", "gene_name", "external_gene_name", "name")
 # Only these accessions have versions: SPAC1002.18 and AC012345.1 differ from their neighbours in

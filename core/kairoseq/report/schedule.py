@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 
 from kairoseq.arrays import Ints
+from kairoseq.questions import DesignSummary
 from kairoseq.report.marks import Cast
 from kairoseq.report.palette import series
-from kairoseq.results import DesignSummary, Results
+from kairoseq.results import Results
 
 MOST_VISITS = 48
 MOST_TICKED_VISITS = 10

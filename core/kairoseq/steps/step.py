@@ -9,7 +9,8 @@ import pandas as pd
 from kairoseq.dataset import Dataset
 from kairoseq.engines.fit import Engine, Fit
 from kairoseq.progress import Progress
-from kairoseq.results import Curves, Question, Results
+from kairoseq.questions import Question
+from kairoseq.results import Curves, Results
 from kairoseq.sets import SetResults
 from kairoseq.settings import ProfileSettings, RunSettings
 

@@ -14,7 +14,8 @@ import pandas as pd
 from pydantic import TypeAdapter
 
 from kairoseq.errors import InputError, listing
-from kairoseq.results import Curves, DesignSummary, Question, Results, Units
+from kairoseq.questions import DesignSummary, Question
+from kairoseq.results import Curves, Results, Units
 from kairoseq.settings.command import MODELS, analysis_of
 from kairoseq.settings.validation import validated
 from kairoseq.storage.manifest import MANIFEST, checksum, only_line_ends_differ, read_manifest

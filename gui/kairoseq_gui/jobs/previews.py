@@ -12,8 +12,8 @@ if TYPE_CHECKING:
 
 def sampling(draft: Draft) -> "Plot":
     """From the layout alone, since the gaps matter most when they leave no model to fit."""
+    from kairoseq.questions import DesignSummary
     from kairoseq.report.plots.samples import study_grid
-    from kairoseq.results import DesignSummary
 
     layout = Reading.of(draft).layout
     without_model = DesignSummary(

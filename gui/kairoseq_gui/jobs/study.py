@@ -13,8 +13,8 @@ from kairoseq_gui.jobs.inputs import Reading, counts_of, sheet_of, some_cells
 from kairoseq_gui.state import COLUMN_OPTIONS, LISTS, ROLES, ROW_OPTIONS, Draft, Table
 
 if TYPE_CHECKING:
+    from kairoseq.questions import DesignSummary, Question
     from kairoseq.reading import CountTable, Sheet
-    from kairoseq.results import DesignSummary, Question
 
 PREVIEW_GENES, MOST_LEVELS = 100, 40
 Cell = tuple[str | None, str | None]  # a group and a visit; None is the average over all

@@ -13,7 +13,7 @@ from kairoseq_gui.widgets.settings_form import form_layout
 from kairoseq_gui.worker import Job
 
 if TYPE_CHECKING:
-    from kairoseq.results import Question
+    from kairoseq.questions import Question
 
 
 class ContrastDialog(QDialog):

@@ -9,6 +9,7 @@ from pandas.api.types import is_numeric_dtype
 
 from kairoseq.arrays import Floats
 from kairoseq.errors import InputError, suggestion
+from kairoseq.questions import DesignSummary
 from kairoseq.report.lookup import expression, in_own_words, sheet_columns
 from kairoseq.report.marks import (
     PAGE_WIDTH,
@@ -32,7 +33,7 @@ from kairoseq.report.plots.catalogue import figure
 from kairoseq.report.plots.timeline import SampleLine
 from kairoseq.report.quality import assess_samples
 from kairoseq.report.schedule import cast_of, has_shared_visits, sample_colours
-from kairoseq.results import DesignSummary, Results
+from kairoseq.results import Results
 from kairoseq.stats.components import PCA_GENES, principal_scores
 from kairoseq.steps.sample_checks import OUTLYING, can_assess
 from kairoseq.words import natural_key

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from kairoseq.arrays import Floats
+from kairoseq.questions import DesignSummary
 from kairoseq.report.marks import (
     Axis,
     Band,
@@ -24,7 +25,7 @@ from kairoseq.report.schedule import (
     sample_colours,
     subject_traces,
 )
-from kairoseq.results import DesignSummary, Results
+from kairoseq.results import Results
 
 
 class SampleLine:
