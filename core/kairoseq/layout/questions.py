@@ -1,10 +1,9 @@
 """Refusals that ask the user to settle what the sheet leaves open."""
 
-import shlex
-
 from kairoseq.dataset import Dataset, find_column
 from kairoseq.errors import Choice, InputError
 from kairoseq.settings import StudySettings
+from kairoseq.settings.command import quoted
 
 
 def question(message: str, *choices: Choice) -> InputError:
@@ -14,7 +13,7 @@ def question(message: str, *choices: Choice) -> InputError:
 def option(flag: str, value: str) -> str:
     """As it can be pasted into a command line."""
     plain = all(letter.isalnum() or letter in "_-.,=" for letter in value)
-    return f"--{flag}={value if plain else shlex.quote(value)}"
+    return f"--{flag}={value if plain else quoted(value)}"
 
 
 def named_in(typed: tuple[str, ...], dataset: Dataset) -> set[str]:

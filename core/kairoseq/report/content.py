@@ -1,6 +1,5 @@
 """The report's content: what was found, can I trust it, which genes, and what do I write."""
 
-import shlex
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
@@ -57,6 +56,7 @@ from kairoseq.report.verdict import verdict
 from kairoseq.report.wording import decimal, percent, probability
 from kairoseq.results import Results
 from kairoseq.settings import ProfileSettings
+from kairoseq.settings.command import quoted
 from kairoseq.steps.sample_checks import flagged_samples
 from kairoseq.words import counted, in_words
 
@@ -235,7 +235,7 @@ def _trust(results: Results, quality: SampleQuality) -> Iterator[Block]:
         yield Text(f"The flagged samples were kept. {directions().leave_out}")
         if directions().commands:
             names = flagged_samples(quality.table)
-            yield Code(" ".join(f"--exclude={shlex.quote(name)}" for name in names))
+            yield Code(" ".join(f"--exclude={quoted(name)}" for name in names))
     if results.warnings:
         yield Notice("Notes from the analysis", results.warnings)
     yield Table((), [*_design_facts(results)])
