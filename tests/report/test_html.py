@@ -64,6 +64,15 @@ def page(browser, path):
     assert troubles == []
 
 
+def wait_until(page, condition):
+    """Playwright's own wait polls with `eval`, which the page's security policy forbids."""
+    for _ in range(600):
+        if page.evaluate(condition):
+            return
+        page.wait_for_timeout(50)
+    pytest.fail(f"never true: {condition}")
+
+
 def column(page, number):
     return page.locator(f"{ROWS} td:nth-child({number})").all_text_contents()
 
@@ -127,12 +136,12 @@ def test_back_restores_the_menus_with_the_table(page, awkward, path):
     page.get_by_role("link", name=awkward.questions[name].text).first.click()
     page.select_option("#show", "up")
     up = awkward.significant(name).query("logFC > 0")["gene_id"].tolist()
-    page.wait_for_function("history.state.show === 'up'")
+    wait_until(page, "history.state.show === 'up'")
     page.goto("about:blank")
     page.go_back()
     assert (page.input_value("#question"), page.input_value("#show"), ids(page)) == (name, "up", up)
     page.go_back()
-    page.wait_for_function("byId('question').value === 'interaction'")
+    wait_until(page, "byId('question').value === 'interaction'")
     assert ids(page) == awkward.significant("interaction")["gene_id"].tolist()
 
 
@@ -263,9 +272,7 @@ def test_a_figure_is_saved_at_a_stated_size_with_chosen_labels(page, awkward, tm
 def test_it_fits_a_phone_follows_the_dark_theme_and_prints_light(page):
     page.set_viewport_size({"width": 390, "height": 800})
     page.emulate_media(color_scheme="dark")
-    page.wait_for_function(
-        "figures.every(({ scene }) => scene.width < 300 && page.theme === 'dark')"
-    )
+    wait_until(page, "figures.every(({ scene }) => scene.width < 300 && page.theme === 'dark')")
     assert page.evaluate("document.documentElement.scrollWidth") == 390
     paper = "getComputedStyle(document.body).backgroundColor"
     assert page.evaluate(paper) == "rgb(30, 34, 39)"
