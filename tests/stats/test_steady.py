@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kairoseq.design.estimability import row_basis
-from kairoseq.stats.steady import steady_effect
+from kairoseq.stats.steady import steady_profile
 
 VISIT = np.arange(24) % 4
 EFFECTS = row_basis(np.eye(4)[VISIT].T - 0.25)
@@ -15,10 +15,10 @@ def test_a_planted_bias_is_found_among_genes_that_rise(seed, share, rise, bias):
     values = random.normal(8, 2, (800, 1)) + random.normal(0, 0.2, (800, len(VISIT)))
     values[: int(800 * share), VISIT == 3] += rise
     planted = bias * ((VISIT == 3) - 0.25)
-    found = steady_effect(values + planted, np.ones(800, dtype=bool), EFFECTS)
+    found = steady_profile(values + planted, np.ones(800, dtype=bool), EFFECTS)
     np.testing.assert_allclose(found, planted, atol=0.025)
 
 
 def test_a_handful_of_genes_is_left_alone():
     values = np.random.default_rng(0).normal(VISIT, 0.2, (800, len(VISIT)))
-    assert not steady_effect(values, np.arange(800) < 10, EFFECTS).any()
+    assert not steady_profile(values, np.arange(800) < 10, EFFECTS).any()

@@ -33,9 +33,9 @@ class Centre:
 
 def find_centre(values: Floats, usable: Mask, effects: Floats, subject: Ints) -> Centre:
     """The rows of `effects` are orthonormal, sum to 0, and span what the model can fit."""
-    bias = steady_effect(values, usable, effects)
-    shift, errors = bias.copy(), []
-    if bias.any():
+    shift, errors = steady_profile(values, usable, effects), []
+    bias = shift @ effects.T @ effects
+    if shift.any():
         rows = np.flatnonzero(usable)
         rows = rows[np.argsort(values.mean(axis=1)[rows], kind="stable")]
         judges = values[rows[:: -(-len(rows) // _GENES_TO_JUDGE_BY)]]
@@ -79,8 +79,11 @@ def _steady_share(
     return 2 * float(np.mean(np.abs(t) < stdtrit(min(df + prior.df, 1e6), 0.75)))
 
 
-def steady_effect(values: Floats, usable: Mask, effects: Floats) -> Floats:
-    """The effect, for each sample, that the `usable` rows of `values` cluster around.
+def steady_profile(values: Floats, usable: Mask, effects: Floats) -> Floats:
+    """For each sample, the mean departure of the `usable` rows whose fitted effects cluster.
+
+    Its residual part is kept too. Without it, the cloud's chance movements would be taken out of
+    the effects but not out of the noise that they are judged by.
 
     The rows of `effects` are orthonormal, sum to 0, and span what the model can fit.
     """
@@ -105,4 +108,5 @@ def steady_effect(values: Floats, usable: Mask, effects: Floats) -> Floats:
         centre += step
         if step @ step * precisions.mean() < _SETTLED**2 * typical:
             break
-    return centre @ effects
+    profile = np.bincount(np.flatnonzero(usable), weights, len(values)) @ values / weights.sum()
+    return profile - profile.mean()

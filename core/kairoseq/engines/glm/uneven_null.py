@@ -40,6 +40,7 @@ class UnevenNull:
         basis, self._triangle = np.linalg.qr(design.matrix)
         blocks, random = to_blocks(residuals), np.random.default_rng([seed, 3])
         noise, present = random.standard_normal(blocks.shape), 1.0 * np.isfinite(blocks)
+        blocks = np.where(present.any(axis=1, keepdims=True), np.nan_to_num(blocks), np.nan)
         self.unevenness = learn_unevenness(
             Samples(design.layout, basis), blocks, noise, present, seed
         )
@@ -49,7 +50,7 @@ class UnevenNull:
         batches = _VALUES_DRAWN // (GENES_TO_JUDGE_BY * len(basis))
         effects = []
         for _ in range(np.clip(batches, _FEWEST_BATCHES, _MOST_BATCHES)):
-            noise = self.unevenness.scales(BLOCKS_TO_JUDGE_BY, random)
+            noise = self.unevenness.scales(BLOCKS_TO_JUDGE_BY, random).passing
             noise *= random.standard_normal(noise.shape)
             fitted = basis.T @ noise
             squares = np.sum(noise**2, axis=1) - np.sum(fitted**2, axis=1)

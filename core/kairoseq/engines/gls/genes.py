@@ -69,7 +69,7 @@ class Genes:
     def _weigh_normalised(self, values: Floats, means: Floats) -> None:
         """A feature's weight is the same in all its samples, and follows a trend in its mean."""
         independent, samples = self.independent().pair_solver, self.solver.samples
-        self._least_squares = LeastSquares(independent)
+        self._least_squares = LeastSquares(independent, self.solver.schedule.layout)
 
         def fit(part: slice) -> tuple[Floats, ...]:
             own = self._least_squares.fit(self._part(values, part))

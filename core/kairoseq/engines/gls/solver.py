@@ -162,17 +162,14 @@ class Solver(ABC):
             packed = _turned_back(packed, self.normal.change)
         return Solutions(packed, log_determinants, self.rank, batch.blocks)
 
-    def draw(
-        self, covariances: Floats, random: np.random.Generator, white: Floats | None = None
-    ) -> Floats:
-        """Noise for every sample. It is normal, or made in place from independent `white` noise."""
-        if white is None:
-            white = standard_normal(random, len(covariances), self.samples)
-        self._correlate(covariances, white)
+    def draw(self, covariances: Floats, random: np.random.Generator) -> Floats:
+        """Normal noise for every sample."""
+        noise = standard_normal(random, len(covariances), self.samples)
+        self._correlate(covariances, noise)
         if self.cage is not None:
-            levels = standard_normal(random, len(white), self.cage.max() + 1)
-            white += (levels * np.sqrt(covariances[:, -1:]))[:, self.cage]
-        return white
+            levels = standard_normal(random, len(noise), self.cage.max() + 1)
+            noise += (levels * np.sqrt(covariances[:, -1:]))[:, self.cage]
+        return noise
 
     def decorrelate(self, batch: Batch, covariances: Floats, residuals: Floats) -> Floats:
         """V⁻¹ × the residuals: what is left of each after the other samples have predicted it."""

@@ -6,13 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from kairoseq.arrays import Floats
-from kairoseq.engines.gls.genes import Genes
 from kairoseq.engines.gls.moderated.mixture import Mixture
 from kairoseq.engines.gls.solver import Batch, multiply
 from kairoseq.progress import Stage
 
 # From data and their fitted covariances, to some numbers for each gene.
-Summary = Callable[[Genes, Batch, Floats], Floats]
+Summary = Callable[[Mixture, Batch, Floats], Floats]
 
 _DISTORTIONS = (0.0, 0.03, 0.1, 0.2, 0.4)
 _MOST_SIMULATIONS = 8  # of each gene
@@ -48,7 +47,7 @@ class MixtureCheck:
         genes = mixture.genes
 
         def summarise(batch: Batch) -> Floats:
-            return summary(genes, batch, mixture.posterior_mean(mixture.posterior(batch)))
+            return summary(mixture, batch, mixture.posterior_mean(mixture.posterior(batch)))
 
         def work(batch: Batch) -> tuple[Floats]:
             if not simulated:
@@ -64,19 +63,27 @@ class MixtureCheck:
         return np.nanmean(genes.map(work, self._stage, self._blocks)[0], axis=(0, 2))
 
 
-def _surprises(genes: Genes, batch: Batch, covariances: Floats) -> Floats:
-    """Each sample's share of what the subject's other samples do not explain."""
-    solver = genes.solver
-    residuals = multiply(genes.design, solver.solve(batch, covariances).coefficients.copy())
+def _unexplained(mixture: Mixture, batch: Batch, covariances: Floats) -> Floats:
+    """V⁻¹ × the residuals: what the subject's other samples do not explain."""
+    solver, design = mixture.solver, mixture.genes.design
+    residuals = multiply(design, solver.solve(batch, covariances).coefficients.copy())
     residuals *= -batch.weighted[:, : solver.samples]
     residuals += batch.weighted[:, solver.samples :]
-    squares = solver.decorrelate(batch, covariances, residuals) ** 2
+    return solver.decorrelate(batch, covariances, residuals)
+
+
+def _surprises(mixture: Mixture, batch: Batch, covariances: Floats) -> Floats:
+    """Each sample's share of that."""
+    squares = _unexplained(mixture, batch, covariances) ** 2
     return squares / squares.mean(axis=1, keepdims=True)
 
 
-def _misfit(genes: Genes, batch: Batch, covariances: Floats) -> Floats:
+def _misfit(mixture: Mixture, batch: Batch, covariances: Floats) -> Floats:
     """The squared gradient of the likelihood in the shape of the covariance."""
-    solver = genes.pair_solver
+    if not mixture.solver.schedule.common:
+        scores = _unexplained(mixture, batch, covariances)
+        return mixture.courses.misfit(mixture.solver, batch, covariances, scores)
+    solver = mixture.genes.pair_solver
     gradient = solver.scores(batch, covariances, up_to_scale=True)
     step = solver.sandwich(covariances, gradient)
     return np.einsum("bel,bel,e->bl", gradient, step, 2.0 - solver.schedule.diagonal)[:, None]

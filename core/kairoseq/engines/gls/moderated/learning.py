@@ -75,7 +75,9 @@ def _learn(genes: Genes, positions: list[Floats], seed: int, stage: Stage) -> Mi
         mixture = fit(genes, pool[kept], mixture.prior, _STEPS_AFTER_A_CHANGE)
 
     mixture = fit(genes, pool[kept], mixture.prior, _LAST_STEPS)
-    return replace(mixture, distortion=check.distortion(mixture)) if schedule.common else mixture
+    if not schedule.layout.repeated:
+        return mixture
+    return replace(mixture, distortion=check.distortion(mixture))
 
 
 def _medians(schedule: Schedule, log_variances: Floats) -> Floats:

@@ -8,6 +8,7 @@ import numpy as np
 from kairoseq.arrays import Floats
 from kairoseq.engines.gls.genes import Genes
 from kairoseq.engines.gls.moderated.candidates import Pool
+from kairoseq.engines.gls.moderated.courses import Courses
 from kairoseq.engines.gls.moderated.prior import MixturePrior, Posterior
 from kairoseq.engines.gls.solver import (
     Batch,
@@ -31,6 +32,7 @@ class Mixture:
 
     `distortion` is the variance of the distortion, in a candidate's own standard units. That of
     a sample covariance from m subjects is 1 / m, so the candidate is worth 1 / distortion of them.
+    Without a common schedule only the subjects' `Courses` are distorted.
     """
 
     genes: Genes
@@ -81,7 +83,7 @@ class Mixture:
     def covariances(self, batch: Batch, posterior: Posterior) -> Floats:
         """That mean, moved toward the gene's own covariance as far as its subjects outweigh it."""
         covariances = self.posterior_mean(posterior)
-        if self.distortion:
+        if self._distorted_freely:
             solver = self.genes.pair_solver
             step = solver.sandwich(
                 covariances, solver.scores(batch, covariances, up_to_scale=False)
@@ -94,15 +96,12 @@ class Mixture:
         batch = self.genes.batch(blocks, weighted)
         return self.solver.solve(batch, self.covariances(batch, self.posterior(batch)))
 
-    def draw(
-        self,
-        posterior: Posterior,
-        blocks: np.ndarray,
-        random: np.random.Generator,
-        white: Floats | None = None,
-    ) -> Floats:
-        """Noise, on the scale of √w y, from genes like these. `white` is as in `Solver.draw`."""
-        return self.solver.draw(self.draw_covariances(posterior, blocks, random), random, white)
+    def draw(self, posterior: Posterior, blocks: np.ndarray, random: np.random.Generator) -> Floats:
+        """Noise, on the scale of √w y, from genes like these."""
+        noise = self.solver.draw(self.draw_covariances(posterior, blocks, random), random)
+        if self.distortion and not self._distorted_freely:
+            self.courses.distort(noise, self.distortion, random)
+        return noise
 
     def draw_covariances(
         self, posterior: Posterior, blocks: np.ndarray, random: np.random.Generator
@@ -112,7 +111,7 @@ class Mixture:
         variances = np.take_along_axis(posterior.variances, chosen.astype(np.intp), axis=1)
         variances *= df / random.chisquare(df)
         covariances = _look_up(self.candidates.covariances, chosen)
-        if self.distortion:
+        if self._distorted_freely:
             distorted = self._distorted(chosen // len(self.pool.cage_variances), random)
             covariances[:, : distorted.shape[1]] = distorted
         covariances *= variances
@@ -134,6 +133,14 @@ class Mixture:
         power = solver.sandwich(change, power)
         power /= power[:, schedule.diagonal].mean(axis=1, keepdims=True)
         return solver.sandwich(_look_up(pack(self._roots), chosen), power)
+
+    @cached_property
+    def courses(self) -> Courses:
+        return Courses(self.solver.schedule.layout)
+
+    @property
+    def _distorted_freely(self) -> bool:
+        return bool(self.distortion) and self.solver.schedule.common
 
     @cached_property
     def _mixing(self) -> Sums:

@@ -13,7 +13,7 @@ from kairoseq.engines.unevenness import BLOCKS_TO_JUDGE_BY, Samples, learn_uneve
 from kairoseq.kernels.lanes import LANES
 
 _FEWEST_BLOCKS = 8
-_REPLICATES_IN_STOCK = 4
+_REPLICATES_IN_STOCK, _FEWEST_IN_STOCK = 4, 256
 
 
 class Replicates:
@@ -53,12 +53,12 @@ class UnevenReplicates(Replicates):
         self.unevenness = learn_unevenness(samples, residuals, noise, root_weights, seed)
         if self.unevenness.found:
             # Drawing these afresh would add a quarter to each replicate.
-            stock = _REPLICATES_IN_STOCK * self._blocks * self._repeats
-            self._scales = self.unevenness.scales(stock, random)
+            self._stock = max(_REPLICATES_IN_STOCK * self._blocks, _FEWEST_IN_STOCK)
+            self._scales = self.unevenness.scales(self._stock, random)
 
     def noise(self, blocks: np.ndarray, random: np.random.Generator) -> Floats:
         noise = super().noise(blocks, random)
         if not self.unevenness.found:
             return noise
         places = (blocks + random.random(len(blocks))) / self._mixture.genes.blocks
-        return self.unevenness.apply(noise, self._scales[(places * len(self._scales)).astype(int)])
+        return self.unevenness.apply(noise, self._scales[(places * self._stock).astype(int)])

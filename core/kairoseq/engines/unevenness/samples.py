@@ -1,0 +1,94 @@
+"""The sets of samples that may share a variance."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from kairoseq.arrays import Floats, Ints, Mask
+from kairoseq.kernels.algebra import apply_sums
+from kairoseq.kernels.blocks import as_sums, empty
+from kairoseq.kernels.plan import Sums
+from kairoseq.layout.model import Layout
+
+_MOST_VISITS, _STAGES = 12, 4
+_LEAST_FREE, _FEWEST_DF = 0.25, 7.5
+# With fewer, a noisy subject cannot be told from a noisy sample of it.
+_SAMPLES_THAT_SHOW_A_NOISY_SUBJECT = 5
+
+
+def stages_of(layout: Layout) -> Ints:
+    """Each sample's visit or, where visits have too few samples to judge, its stretch of time."""
+    sizes = layout.samples.groupby(["group", "visit"], observed=True).size()
+    if sizes.median() >= 2 and len(layout.visits) <= _MOST_VISITS:
+        return layout.visit
+    bounds = np.quantile(layout.visit, np.arange(1, _STAGES) / _STAGES)
+    return np.searchsorted(bounds, layout.visit)
+
+
+@dataclass(frozen=True)
+class Samples:
+    """What the design says of them."""
+
+    layout: Layout
+    basis: Floats  # orthonormal, samples × rank
+
+    @cached_property
+    def free(self) -> Floats:
+        """Each sample's share of the residual degrees of freedom."""
+        return np.maximum(1 - np.sum(self.basis**2, axis=1), 1e-9)
+
+    @property
+    def scarce(self) -> bool:
+        """Whether there are too few residuals to say much of any one sample."""
+        return bool(self.free.sum() < _FEWEST_DF)
+
+    @cached_property
+    def unchecked(self) -> Mask:
+        """Samples that the model all but fits, where too few residuals can speak for them."""
+        return (self.free < _LEAST_FREE) & self.scarce
+
+    @cached_property
+    def levels(self) -> dict[str, Ints]:
+        """Each sample's group, its cell of group and time, perhaps its subject, and itself."""
+        layout = self.layout
+        group = np.unique(layout.membership, axis=0, return_inverse=True)[1]
+        stage, count = stages_of(layout), len(group)
+        levels = {
+            "groups": group,
+            "visits": np.unique(group * count + stage, return_inverse=True)[1],
+        }
+        if np.median(np.bincount(layout.subject)) >= _SAMPLES_THAT_SHOW_A_NOISY_SUBJECT:
+            levels["subjects"] = np.unique(group * count + layout.subject, return_inverse=True)[1]
+        return levels | {"samples": np.arange(count)}
+
+    @cached_property
+    def units(self) -> Ints:
+        """What a sample shares its lasting level with: its subject, or else its cage."""
+        layout = self.layout
+        return layout.subject if layout.repeated or layout.cage is None else layout.cage
+
+    @property
+    def independent(self) -> bool:
+        return bool(self.units[-1] + 1 == len(self.units))
+
+    @cached_property
+    def lopsided(self) -> bool:
+        """Whether a small group's units weigh far more than others, so that one odd level tells.
+
+        Between equal groups, odd levels would only make the null lighter, and real genes include
+        the opposite too: levels that fall into a few classes, as by genotype.
+        """
+        sizes = [len(np.unique(self.units[own])) for own in self.layout.membership.T]
+        return not (self.independent or self.layout.groups_within) and 2 * min(sizes) < max(sizes)
+
+    def unit_means(self, values: Floats) -> Floats:
+        """0 for a sample on its own, whose level cannot be told from its passing noise."""
+        means = empty(len(values), int(self.units[-1]) + 1)
+        apply_sums(self._means, np.ascontiguousarray(values), means)
+        return means
+
+    @cached_property
+    def _means(self) -> Sums:
+        sizes = np.bincount(self.units)[:, None]
+        return as_sums((self.units == np.arange(len(sizes))[:, None]) * (sizes > 1) / sizes)

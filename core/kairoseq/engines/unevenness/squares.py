@@ -1,0 +1,73 @@
+"""How unequally some genes' squared residuals are shared among their samples."""
+
+import numpy as np
+
+from kairoseq.arrays import Floats, Ints, Mask
+from kairoseq.engines.unevenness.noise import bands_of
+from kairoseq.engines.unevenness.samples import Samples
+
+_TINY = 1e-30
+
+
+class Squares:
+    """Apart for the subjects' means and the rest. NaN genes do not count."""
+
+    def __init__(self, samples: Samples, residuals: Floats, present: Mask) -> None:
+        """`residuals` are 0 where not `present`, which may have one block and lane for all."""
+        self._samples, self._present = samples, present
+        lasting = np.zeros((1, residuals.shape[1], 1))
+        if not samples.independent:
+            means = samples.unit_means(residuals)
+            if not present.all():
+                means /= samples.unit_means(1.0 * present) + _TINY
+            lasting = means[:, samples.units] * present
+        self._passing, self._lasting = (residuals - lasting) ** 2 + _TINY, lasting**2 + _TINY
+        seen = present.sum(axis=1, keepdims=True) + _TINY
+        passing, lasting = (
+            each.sum(axis=1, keepdims=True) / seen for each in (self._passing, self._lasting)
+        )
+        parts = self._lasting / (passing + lasting), self._passing / passing
+        # Each sample's usual part in the lasting squares, and in the passing ones.
+        self.shares = [
+            np.nanmean(part, axis=(0, 2)) / (present.mean(axis=(0, 2)) + 1e-9) + 1e-9
+            for part in parts
+        ]
+
+    def inequality(self, usual: list[Floats], bands: int) -> tuple[Floats, Floats]:
+        """What each level adds to the genes' Theil index, and its error; as `Unevenness.spreads`.
+
+        `usual` are the `shares` that count as equal.
+        """
+        samples, levels = self._samples, self._samples.levels
+        shares, fair = self._compared(self._passing, samples.free, usual[1])
+        index = {name: _theil(shares, fair, level) for name, level in levels.items()}
+        added = [index["groups"], *(index[name] - index["groups"] for name in list(levels)[1:-1])]
+        added.append(index["samples"] - sum(added))
+        added.append(np.zeros(added[0].shape))
+        if samples.lopsided:
+            each = (usual[0] > 1e-6) / np.bincount(samples.units)[samples.units] + _TINY
+            added[-1] = _theil(*self._compared(self._lasting, each, usual[0]), samples.units)
+        band = bands_of(len(shares), bands)
+        parts = [np.array(added)[:, band == each].reshape(len(added), -1) for each in range(bands)]
+        errors = [np.nanstd(part, axis=1) / np.sqrt(np.isfinite(part[0]).sum()) for part in parts]
+        return np.array([np.nanmean(part, axis=1) for part in parts]), np.array(errors) + 1e-6
+
+    def largest_shares(self, usual: list[Floats]) -> tuple[Floats, Floats]:
+        """Of each gene's passing squares: the most that a sample has, and that over its fair part."""
+        shares, _ = self._compared(self._passing, self._samples.free, usual[1])
+        largest = shares.max(axis=1)
+        odds = largest / (1 - largest + _TINY) * (self._present.sum(axis=1) - 1)
+        return largest[np.isfinite(largest)], odds[np.isfinite(largest)]
+
+    def _compared(self, squares: Floats, weights: Floats, usual: Floats) -> tuple[Floats, Floats]:
+        """Each gene's shares of its squares, and what they would be if the noise were even."""
+        shares = squares * (weights / usual)[:, None]
+        fair = self._present * weights[:, None] + _TINY
+        return shares / shares.sum(axis=1, keepdims=True), fair / fair.sum(axis=1, keepdims=True)
+
+
+def _theil(shares: Floats, fair: Floats, level: Ints) -> Floats:
+    if level.max() + 1 < len(level):
+        members = np.eye(level.max() + 1)[level].T
+        shares, fair = members @ shares, members @ fair
+    return np.einsum("bil,bil->bl", shares, np.log(shares / fair))
