@@ -35,7 +35,8 @@ def test_heavy_tails_do_not_pass_for_changes_in_a_cell_of_one(command):
 def test_even_noise_is_left_even():
     sheet, rng = sheet_of(), np.random.default_rng(1)
     found = analyse(log_means(sheet, rng, level=10), sheet, rng).estimates["unevenness"]
-    assert list(found.values()) == [0, 0, 0, 1, 1]
+    assert found.pop("noisiest_group") == found.pop("noisiest_visit") == 1
+    assert not any(found.values())
 
 
 def test_a_small_group_that_varies_more_only_after_treatment():

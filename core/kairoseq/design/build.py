@@ -81,6 +81,7 @@ def assemble(layout: Layout, asked: Asked, counts: bool) -> Design:
         notes=(*layout.notes, *asked.notes),
         terms=model.terms,
         departures=model.departures,
+        bends=tuple(np.flatnonzero(np.isin(space.kept, model.fine.columns if model.fine else ()))),
         rhythms=None if model.rhythms is None else model.rhythms[:, :, space.kept],
     )
 

@@ -10,6 +10,7 @@ import pandas as pd
 from kairoseq.arrays import Floats, Mask
 from kairoseq.design.basis import Basis, NestedBasis
 from kairoseq.design.checks import check_covariates
+from kairoseq.design.local_means import FineCurve
 from kairoseq.design.model import Hypothesis
 from kairoseq.design.terms import Terms
 from kairoseq.layout.covariates import covariate_columns
@@ -47,10 +48,10 @@ class MeanModel:
     own_means: Floats = field(default_factory=lambda: np.empty(0))  # a curve's planned visits
     terms: Terms[NestedBasis] | None = None  # as in `Design`
     departures: int = 0
-    around: Callable[[int, Floats], Floats] | None = None  # `at` for contrasts, if it differs
+    fine: FineCurve | None = None
 
-    def for_contrasts(self) -> "MeanModel":
-        return replace(self, at=self.around) if self.around else self
+    def for_contrasts(self, local: bool = True) -> "MeanModel":
+        return replace(self, at=self.fine.read(self.at, local)) if self.fine else self
 
 
 def model_of_terms(

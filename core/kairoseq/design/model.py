@@ -21,10 +21,12 @@ class Hypothesis:
     components: Floats  # the differences, as rows like L's, whose largest is reported as logFC
     # Parts of L, each tested too, whose p-values are combined with its own.
     directions: tuple[Floats, ...] = ()
+    # Of a contrast on a fine curve: L for the genes that the smooth curves fit.
+    smooth: Floats | None = None
 
     @property
     def matrices(self) -> tuple[Floats, ...]:
-        return (self.matrix, *self.directions)
+        return (self.matrix, *self.directions, *([] if self.smooth is None else [self.smooth]))
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,7 @@ class Design:
     # hold what the curves cannot follow; they serve the tests, and are in no gene's chosen curve.
     terms: Terms[NestedBasis] | None = None
     departures: int = 0
+    bends: tuple[int, ...] = ()  # of `run`: the columns that a fine curve adds to the smooth ones
     rhythms: Floats | None = None  # groups × (mesor, cosine, sine) × coefficients
 
     @property
@@ -56,5 +59,5 @@ class Design:
 
     @property
     def misfit(self) -> Floats:
-        """The L which says that the curves fit. It has no rows without departures."""
-        return np.eye(len(self.coefficients))[self.departing]
+        """The L which says that the curves fit. It has no rows without departures or bends."""
+        return np.eye(len(self.coefficients))[[*np.flatnonzero(self.departing), *self.bends]]

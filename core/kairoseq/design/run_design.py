@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field, replace
 
+import numpy as np
+
 from kairoseq.dataset import Dataset
 from kairoseq.design.cells import Cells, stated_cells, tested_cells
 from kairoseq.design.checks import check_replication, empty_cell_notes
@@ -88,6 +90,15 @@ def run_questions(dataset: Dataset, layout: Layout, settings: RunSettings) -> As
         own, slopes = trait.questions(tested, stated, space, directions, settings.consecutive)
         tests, contrasts = tests + own, contrasts + slopes
     custom = custom_contrasts(settings.contrast, layout, model.for_contrasts(), tested, space)
+    if model.fine:
+        smooth = model.for_contrasts(local=False)
+        plain_contrasts = ready_contrasts(
+            stated_cells(layout, smooth), space, pairs, settings.consecutive
+        )
+        contrasts = _with_smooth(contrasts, plain_contrasts)
+        custom = _with_smooth(
+            custom, custom_contrasts(settings.contrast, layout, smooth, tested, space)
+        )
     asked = Asked(model, space, tests, contrasts, custom, notes)
     notes += (
         _curve_notes(layout, tested, stated, asked) if model.smooth else empty_cell_notes(layout)
@@ -96,13 +107,23 @@ def run_questions(dataset: Dataset, layout: Layout, settings: RunSettings) -> As
     return asked
 
 
+def _with_smooth(contrasts: list[Hypothesis], smooth: list[Hypothesis]) -> list[Hypothesis]:
+    rows = {each.question: each.matrix for each in smooth if len(each.components) == 1}
+    return [
+        each
+        if each.question not in rows or np.allclose(rows[each.question], each.matrix)
+        else replace(each, smooth=rows[each.question])
+        for each in contrasts
+    ]
+
+
 def _curve_notes(layout: Layout, tested: Cells, stated: Cells, asked: Asked) -> list[str]:
     notes = empty_cell_notes(layout, at_visits=False)
     if asked.contrasts and len(stated.visits) > len(asked.model.own_means):
         notes.append(
             f"The ready-made contrasts are read off the curves at {in_words(stated.spoken)}."
-            + " The curves' finer bends are averaged over the fifth of the samples nearest to each."
-            * bool(asked.model.around)
+            + " Where a smooth curve does not fit, its finer bends are averaged over the "
+            "fifth of the samples nearest to each time." * bool(asked.model.fine)
         )
     whole = (tested.visits[0], tested.visits[-1]) == (layout.visits[0], layout.visits[-1])
     if not whole and asked.model.rhythms is None:

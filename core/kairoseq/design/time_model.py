@@ -8,7 +8,7 @@ from kairoseq.arrays import Floats, Ints, Mask
 from kairoseq.design.basis import SplineBasis, VisitBasis, curve_in_words, spline_knots
 from kairoseq.design.directions import FEWEST_VISITS
 from kairoseq.design.estimability import rank
-from kairoseq.design.local_means import around
+from kairoseq.design.local_means import FineCurve
 from kairoseq.design.means import MOST_FACTOR_VISITS, MeanModel, each_group, model_of_terms
 from kairoseq.design.terms import Terms, cell_numbers
 from kairoseq.errors import InputError
@@ -58,10 +58,9 @@ def standard_model(layout: Layout, settings: RunSettings) -> MeanModel:
         )
     model = model_of_terms(layout, terms, "spline", description)
     if len(terms) > 1 and not layout.shared_schedule:
-        columns = slice(len(terms[0]), len(terms[0]) + len(terms[1]))
-        model = replace(
-            model, around=around(model, layout, basis, columns, layout.visit_times[own])
-        )
+        columns = len(terms[0]) + np.arange(len(terms[1]))
+        fine = FineCurve.of(model.matrix, columns, layout, basis, layout.visit_times[own])
+        model = replace(model, fine=fine)
     return replace(
         model, notes=(*notes, *model.notes), basis=basis, own_means=layout.visit_times[own]
     )

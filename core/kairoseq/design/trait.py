@@ -1,6 +1,5 @@
 """A measured trait: its slope at each visit, and the questions about those slopes."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from typing import NoReturn
 
@@ -50,16 +49,11 @@ class Trait:
         slopes = f"a slope on {'the mean ' * self._layout.trait_within}{self.name}"
         slopes += " at each time" * (len(self._layout.visits) > 1)
         slopes += ", and one on its changes within subjects" * self._layout.trait_within
-
-        def padded(rows: Callable[[int, Floats], Floats]) -> Callable[[int, Floats], Floats]:
-            return lambda group, times: np.pad(rows(group, times), ((0, 0), padding))
-
         return replace(
             model,
             matrix=np.hstack([model.matrix, columns]),
             names=(*model.names, *(f"{self.name}:{label}" for label in labels)),
-            at=padded(model.at),
-            around=padded(model.around) if model.around else None,
+            at=lambda group, times: np.pad(model.at(group, times), ((0, 0), padding)),
             description=f"{model.description}, with {slopes}",
             effects={key: np.pad(row, padding) for key, row in model.effects.items()},
             notes=(*model.notes, *self._notes()),

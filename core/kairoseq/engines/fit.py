@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Protocol
 
 import numpy as np
@@ -12,6 +13,9 @@ from kairoseq.arrays import Floats, Ints, Mask
 from kairoseq.assay import Assay
 from kairoseq.design.model import Design
 from kairoseq.progress import Progress
+from kairoseq.stats.fdr import adjust
+
+_FDR_OF_MISFITS = 0.05
 
 
 class NullDistribution(Protocol):
@@ -101,6 +105,11 @@ class Fit(ABC):
     def means(self, coefficients: Floats, margin: Floats) -> tuple[Floats, Floats]:
         """The curves to draw over the design's grid, and their margins."""
         return np.nan_to_num(coefficients) @ self.design.grid_matrix.T, margin
+
+    @cached_property
+    def bent(self) -> Mask:
+        """The genes that a design's smooth curves do not fit."""
+        return adjust(self.test(self.design.misfit).p_value, "bh") <= _FDR_OF_MISFITS
 
     def residuals(self) -> Floats:
         return self.assay.values - self.estimates(self.design.matrix)

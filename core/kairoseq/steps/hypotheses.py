@@ -56,8 +56,11 @@ def hypothesis_tables(
             )
             stage.advance()
         for each in design.contrasts:
-            change = fit.fold_changes(each.components)
-            contrasts[each.question.name] = table(change, _contrast(fit, each, change, min_lfc))
+            columns = _contrast(fit, each.matrix, min_lfc)
+            if each.smooth is not None:
+                smooth = _contrast(fit, each.smooth, min_lfc)
+                columns = {k: np.where(fit.bent, own, smooth[k]) for k, own in columns.items()}
+            contrasts[each.question.name] = table(columns.pop("logFC"), columns)
             stage.advance()
     return tests, contrasts
 
@@ -86,9 +89,9 @@ def _cauchy_combination(p_values: Floats) -> Floats:
     return np.arctan2(1, mean) / np.pi
 
 
-def _contrast(fit: Fit, contrast: Hypothesis, change: Floats, min_lfc: float) -> dict[str, Floats]:
-    test = _test(fit, contrast.matrix)
-    error = fit.standard_errors(contrast.matrix)[:, 0] * np.sqrt(fit.inflation(contrast.matrix))
+def _contrast(fit: Fit, row: Floats, min_lfc: float) -> dict[str, Floats]:
+    test, change = _test(fit, row), fit.fold_changes(row)
+    error = fit.standard_errors(row)[:, 0] * np.sqrt(fit.inflation(row))
     margin, p_value = error * np.sqrt(test.null.quantile(0.05)), test.p_value
     beyond = np.abs(change) - min_lfc
     if min_lfc:
@@ -99,6 +102,7 @@ def _contrast(fit: Fit, contrast: Hypothesis, change: Floats, min_lfc: float) ->
         p_value = np.where(beyond > 0, near, 1 - near) + far
     t = np.sign(change) * np.maximum(beyond, 0) / error
     return {
+        "logFC": change,
         "t": t,
         "P.Value": p_value,
         "SE": error,

@@ -34,6 +34,9 @@ def one_subject(analysis: Analysis, results: Results) -> Section | None:
     tables = []
     for hypothesis, rows in asked:
         shares = influence.shares(hypothesis.matrix, np.searchsorted(found, rows))
+        if hypothesis.smooth is not None:
+            fits = ~fit.bent[np.searchsorted(fit.assay.rows, rows)]
+            shares[fits] = influence.shares(hypothesis.smooth, np.searchsorted(found, rows[fits]))
         most = shares.max(axis=1)
         table = {
             "gene_id": results.fits["gene_id"][rows],

@@ -15,6 +15,7 @@ from kairoseq.engines.glm.fit import FDistribution, GlmFit
 from kairoseq.engines.glm.regression import Fits, Regression
 from kairoseq.engines.glm.uneven_null import GENES_TO_JUDGE_BY, UnevenNull
 from kairoseq.engines.stretches import NoisyStretches
+from kairoseq.engines.unevenness import shows_its_noise
 from kairoseq.kernels.glm_warm import prepare_regressions
 from kairoseq.progress import Progress
 from kairoseq.stats.moderation import fit_prior
@@ -111,6 +112,8 @@ class QuasiFit(GlmFit):
         """Deviance residuals of a spread of the genes, in order of abundance."""
         regression = self.regression
         order = np.lexsort((self.full.deviance, abundance))
+        shown = shows_its_noise(self.assay.values, self.design)[order]
+        order = order[shown] if shown.any() else order
         genes = order[:: -(-len(order) // GENES_TO_JUDGE_BY)]
         values, means = regression.values[genes], regression.means(self.full.coefficients[genes])
         if regression.gaussian:

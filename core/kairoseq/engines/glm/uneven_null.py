@@ -38,15 +38,15 @@ class UnevenNull:
     def __init__(self, design: Design, residuals: Floats, prior_df: float, seed: int) -> None:
         """`residuals` are standardised, of genes in order of expression; NaN is missing."""
         basis, self._triangle = np.linalg.qr(design.matrix)
+        df, prior_df = len(basis) - basis.shape[1], np.clip(prior_df, 1, _MOST_PRIOR_DF)
         blocks, random = to_blocks(residuals), np.random.default_rng([seed, 3])
         noise, present = random.standard_normal(blocks.shape), 1.0 * np.isfinite(blocks)
         blocks = np.where(present.any(axis=1, keepdims=True), np.nan_to_num(blocks), np.nan)
         self.unevenness = learn_unevenness(
-            Samples(design.layout, basis), blocks, noise, present, seed
+            Samples(design.layout, basis), blocks, noise, present, prior_df, seed
         )
         if not self.unevenness.found:
             return
-        df, prior_df = len(basis) - basis.shape[1], np.clip(prior_df, 1, _MOST_PRIOR_DF)
         batches = _VALUES_DRAWN // (GENES_TO_JUDGE_BY * len(basis))
         effects = []
         for _ in range(np.clip(batches, _FEWEST_BATCHES, _MOST_BATCHES)):

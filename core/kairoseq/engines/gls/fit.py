@@ -18,6 +18,7 @@ from kairoseq.engines.gls.null import Null
 from kairoseq.engines.gls.options import GlsOptions
 from kairoseq.engines.gls.preparation import prepare_genes
 from kairoseq.engines.gls.rmrnaseq import Published
+from kairoseq.engines.gls.sandwich import Sandwich
 from kairoseq.engines.gls.solver import Batch, Solutions
 from kairoseq.engines.gls.submodels import Restrictions, term_rows
 from kairoseq.engines.gls.wald import Wald
@@ -41,7 +42,7 @@ class GlsEngine:
         method: Method = (
             Published(genes, options, progress)
             if options.method == "rmrnaseq"
-            else Moderated(genes, assay, options, progress)
+            else Moderated(genes, assay, design, options, progress)
         )
         return GlsFit(assay, design, method, options, progress)
 
@@ -54,17 +55,17 @@ class GlsFit(Fit):
     ) -> None:
         self.assay, self.design = assay, design
         self._method, self._options, self._progress = method, options, progress
-        if options.method == "moderated" and not design.layout.repeated:
-            self.inflation = NoisyStretches(assay, design).inflation
         # One fitted mean is bootstrapped with the hypotheses, for the intervals around the curves.
         self._typical_mean = design.grid_matrix[len(design.grid_matrix) // 2][None]
         self._term_rows = term_rows(design)
         hypotheses = design.tests + design.contrasts
         asked = [each.matrix for each in hypotheses]
-        asked += [part for each in hypotheses for part in each.directions]
-        asked += [design.misfit] * (design.departures > 0)
+        asked += [part for each in hypotheses for part in each.matrices[1:]]
+        asked += [design.misfit] * (len(design.misfit) > 0)
         asked += [*self._term_rows.values(), self._typical_mean]
-        rows = np.vstack([*(each.matrix for each in design.contrasts), design.grid_matrix])
+        rows = np.vstack(
+            [*(row for each in design.contrasts for row in each.matrices), design.grid_matrix]
+        )
         wald, row_wald = method.genes.wald(asked), method.genes.wald(list(rows[:, None]))
 
         def summarise(solutions: Solutions, variances: Floats) -> tuple[Floats, ...]:
@@ -76,6 +77,8 @@ class GlsFit(Fit):
 
         with progress.stage("Testing", method.genes.blocks) as stage:
             self._solution, statistics, errors = self._solve(summarise, stage)
+        if options.method == "moderated":
+            self._allow_for_noisy_genes([part for each in hypotheses for part in each.matrices])
         unanswered = self._unanswered([*asked, *rows[:, None]])
         self.converged = np.all(np.isfinite(np.hstack([statistics, errors])) | unanswered, axis=1)
         failed = ~self.converged
@@ -144,6 +147,14 @@ class GlsFit(Fit):
     @cached_property
     def _restrictions(self) -> Restrictions:
         return Restrictions(self)
+
+    def _allow_for_noisy_genes(self, matrices: Sequence[Floats]) -> None:
+        genes = self._method.genes
+        if not self.design.layout.repeated:
+            self.inflation = NoisyStretches(self.assay, self.design).inflation
+        elif Sandwich.applies_to(genes.solver):
+            with self._progress.stage("Comparing subjects", genes.blocks) as stage:
+                self.inflation = Sandwich(self._method, matrices, stage).inflation
 
     def _unanswered(self, matrices: Sequence[Floats]) -> Mask:
         """Genes × hypotheses, or one False for all."""

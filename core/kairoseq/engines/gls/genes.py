@@ -8,7 +8,7 @@ import numpy as np
 from kairoseq.arrays import Floats, Mask
 from kairoseq.engines.gls.gaps import LeastSquares
 from kairoseq.engines.gls.pair_solver import PairSolver
-from kairoseq.engines.gls.solver import Batch, Solver
+from kairoseq.engines.gls.solver import Batch, Solutions, Solver, multiply
 from kairoseq.engines.gls.voom import OrdinaryFit, Voom
 from kairoseq.engines.gls.wald import Wald
 from kairoseq.kernels.blocks import as_sums, empty, from_blocks, to_blocks
@@ -98,6 +98,14 @@ class Genes:
 
     def wald(self, matrices: Sequence[Floats]) -> Wald:
         return Wald(matrices, self.solver.rank, self.unanswered(matrices))
+
+    def unexplained(self, batch: Batch, covariances: Floats, solutions: Solutions) -> Floats:
+        """V⁻¹ × the residuals, on the scale of √w y: what a subject's other samples leave."""
+        solver = self.solver
+        residuals = multiply(self.design, solutions.coefficients.copy())
+        residuals *= -batch.weighted[:, : solver.samples]
+        residuals += batch.weighted[:, solver.samples :]
+        return solver.decorrelate(batch, covariances, residuals)
 
     def under(self, solver: Solver) -> "Genes":
         """The same genes and weights, with another solver of the same design."""

@@ -9,6 +9,6 @@ Arrays are blocks × samples × lanes, with the blocks in order of expression.
 """
 
 from kairoseq.engines.unevenness.learning import BLOCKS_TO_JUDGE_BY, learn_unevenness
-from kairoseq.engines.unevenness.samples import Samples, stages_of
+from kairoseq.engines.unevenness.samples import Samples, shows_its_noise, stages_of
 
-__all__ = ["BLOCKS_TO_JUDGE_BY", "Samples", "learn_unevenness", "stages_of"]
+__all__ = ["BLOCKS_TO_JUDGE_BY", "Samples", "learn_unevenness", "shows_its_noise", "stages_of"]

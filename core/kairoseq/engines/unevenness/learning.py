@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
+from scipy.special import zeta
 
 from kairoseq.arrays import Floats, Ints
 from kairoseq.engines.unevenness.noise import Unevenness, bands_of
@@ -22,6 +23,7 @@ _MOST_WITNESSES = 4  # a subject's samples stray together, so more of them add l
 _HARMLESS_EXCESS = 0.12  # of a log variance
 _BEYOND_CHANCE = 2.5  # standard errors
 _MOST_SPREAD = 2.0  # that of a t distribution with under 2 degrees of freedom
+_USUAL_SPREAD = 0.5  # of single samples, in the more uneven of the real studies
 _FIRST_SLOPE, _LEAST_SLOPE = 0.25, 0.05  # of the inequality in the spread; ½ with endless samples
 _FAR_OUT = 0.01  # the share of simulated genes whose farthest sample counts as an outlier
 _OUTLIERS_THAT_SHOW = 0.4  # a sample with an outlier's variance often lies near the mean
@@ -30,11 +32,17 @@ Simulation = Callable[[Unevenness], Squares]
 
 
 def learn_unevenness(
-    samples: Samples, residuals: Floats, noise: Floats, root_weights: Floats, seed: int
+    samples: Samples,
+    residuals: Floats,
+    noise: Floats,
+    root_weights: Floats,
+    prior_df: Floats | float,
+    seed: int,
 ) -> Unevenness:
     """From weighted least-squares `residuals`, and the model's `noise` for the same genes.
 
-    A weight of 0 is a missing value, and a gene of NaN has no say.
+    A weight of 0 is a missing value, and a gene of NaN has no say. `prior_df` is that of the
+    genes' variances.
     """
     count, basis = residuals.shape[1], samples.basis
     judges = np.isfinite(residuals + root_weights).all(axis=1, keepdims=True)
@@ -46,11 +54,15 @@ def learn_unevenness(
     if np.bincount(bands_of(len(noise), bands), judges.sum(axis=(1, 2))).min() < 5 * _FEWEST_GENES:
         bands = 1
     spreads = np.zeros((bands, len(samples.levels) + 1))
-    world = Unevenness(samples, np.ones(count), np.ones(count), spreads)
+    most = _MOST_SPREAD
+    if samples.scarce:
+        # So few residuals hardly show uneven samples, but those would spread the genes' variances.
+        witnesses = samples.free.sum() ** 2 / np.sum(samples.free**2)
+        most = min(witnesses * np.mean(zeta(2, prior_df / 2)), most)
+    unchecked = min(_USUAL_SPREAD, most) * samples.unchecked.any()
+    world = Unevenness(samples, np.ones(count), np.ones(count), spreads, unchecked)
     if judges.sum() < _FEWEST_GENES:
         return world
-
-    gappy = GappyLeastSquares(basis, from_blocks(present))
 
     def simulated(world: Unevenness) -> Squares:
         drawn = empty(*noise.shape[:2])
@@ -59,6 +71,7 @@ def learn_unevenness(
             world.apply(drawn, world.scales(len(noise), np.random.default_rng(seed)))
         drawn /= np.where(present, root_weights, np.inf) if gaps else root_weights
         if gaps:
+            gappy = GappyLeastSquares(basis, from_blocks(present))
             rest = gappy.residuals(from_blocks(drawn)).reshape(len(drawn), -1, count).mT
         else:
             rest = drawn - basis @ (basis.T @ drawn)
@@ -67,7 +80,7 @@ def learn_unevenness(
     observed = Squares(samples, residuals, present)
     world, expected = _with_noisy_cells(world, observed, simulated)
     usual = expected.shares
-    world, expected = _with_spreads(world, observed, expected, simulated)
+    world, expected = _with_spreads(world, observed, expected, simulated, most)
     return world if samples.scarce else _with_outliers(world, observed, expected, usual)
 
 
@@ -96,7 +109,7 @@ def _with_noisy_cells(
 
 
 def _with_spreads(
-    world: Unevenness, observed: Squares, expected: Squares, simulated: Simulation
+    world: Unevenness, observed: Squares, expected: Squares, simulated: Simulation, most: float
 ) -> tuple[Unevenness, Squares]:
     usual, bands = expected.shares, len(world.spreads)
     target, error = observed.inequality(usual, bands)
@@ -108,7 +121,7 @@ def _with_spreads(
             expected = simulated(world)
             reached = expected.inequality(usual, bands)[0]
             slopes = np.clip((reached - start) / np.maximum(world.spreads, 1e-3), _LEAST_SLOPE, 0.5)
-        spreads = np.clip(world.spreads + (target - reached) / slopes, 0, _MOST_SPREAD)
+        spreads = np.clip(world.spreads + (target - reached) / slopes, 0, most)
         world = replace(world, spreads=spreads * uneven)
     return world, expected
 

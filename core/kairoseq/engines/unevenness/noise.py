@@ -11,7 +11,6 @@ from kairoseq.engines.unevenness.samples import Samples
 from kairoseq.kernels.lanes import LANES
 from kairoseq.stats.moderation import inverse_trigamma
 
-_USUAL_SPREAD = 0.5  # of single samples, in the more uneven of the real studies
 _QUANTILES = (np.arange(4096) + 0.5) / 4096
 
 
@@ -34,6 +33,7 @@ class Unevenness:
     # The variance, among genes, of a log variance. Bands of expression × `Samples.levels`, of the
     # passing noise, and then a column for the lasting levels.
     spreads: Floats
+    unchecked_spread: float  # a further one, for `Samples.unchecked`
     # The share of genes with one sample far out, and some parts of such genes' squares that it has.
     outlier_rate: float = 0.0
     outlier_shares: tuple[float, ...] = ()
@@ -41,9 +41,7 @@ class Unevenness:
     @cached_property
     def found(self) -> bool:
         noisy = (self.lasting > 1).any() or (self.passing > 1).any()
-        return bool(
-            self.spreads.any() or noisy or self.outlier_rate or self.samples.unchecked.any()
-        )
+        return bool(self.spreads.any() or noisy or self.outlier_rate or self.unchecked_spread)
 
     @property
     def estimates(self) -> dict[str, float]:
@@ -68,10 +66,9 @@ class Unevenness:
         for level, spreads in zip(samples.levels.values(), self.spreads.T, strict=False):
             if spreads.any():
                 passing *= drawn(spreads, level.max() + 1)[:, level]
-        if (unchecked := samples.unchecked).any():
-            passing[:, unchecked] *= drawn(
-                np.full(len(self.spreads), _USUAL_SPREAD), unchecked.sum()
-            )
+        if self.unchecked_spread:
+            spreads = np.full(len(self.spreads), self.unchecked_spread)
+            passing[:, samples.unchecked] *= drawn(spreads, samples.unchecked.sum())
         if self.outlier_rate:
             block, lane = np.nonzero(random.random((blocks, LANES)) < self.outlier_rate)
             share = random.choice(self.outlier_shares, len(block))
@@ -108,7 +105,7 @@ def bands_of(blocks: int, bands: int) -> Ints:
 
 def _variances(spread: float) -> Floats:
     """Quantiles of the inverse χ² whose logarithm has this variance: they make normal noise t."""
-    if spread < 1e-3:
+    if spread < 5e-3:
         return np.ones(len(_QUANTILES))
     df = 2 * inverse_trigamma(spread)
     coarse = _QUANTILES[np.r_[0:16, 16:4080:32, 4080:4096]]

@@ -6,6 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from kairoseq.arrays import Floats, Ints, Mask
+from kairoseq.design.model import Design
+from kairoseq.design.quick_test import QuickTest
 from kairoseq.kernels.algebra import apply_sums
 from kairoseq.kernels.blocks import as_sums, empty
 from kairoseq.kernels.plan import Sums
@@ -24,6 +26,15 @@ def stages_of(layout: Layout) -> Ints:
         return layout.visit
     bounds = np.quantile(layout.visit, np.arange(1, _STAGES) / _STAGES)
     return np.searchsorted(bounds, layout.visit)
+
+
+def shows_its_noise(values: Floats, design: Design) -> Mask:
+    """The genes whose residuals are noise. Through a few samples, a curve also misses responses."""
+    samples, rank = design.matrix.shape
+    if design.summary.time_model == "factor" or samples - rank >= _FEWEST_DF:
+        return np.ones(len(values), dtype=bool)
+    filled = np.where(np.isnan(values), np.nanmean(values, axis=1, keepdims=True), values)
+    return ~QuickTest(filled, design.matrix).rejects(np.ones((samples, 1)))
 
 
 @dataclass(frozen=True)

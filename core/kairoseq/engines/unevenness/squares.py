@@ -53,7 +53,7 @@ class Squares:
         return np.array([np.nanmean(part, axis=1) for part in parts]), np.array(errors) + 1e-6
 
     def largest_shares(self, usual: list[Floats]) -> tuple[Floats, Floats]:
-        """Of each gene's passing squares: the most that a sample has, and that over its fair part."""
+        """The largest part that a sample has in each gene's squares, and that over the others'."""
         shares, _ = self._compared(self._passing, self._samples.free, usual[1])
         largest = shares.max(axis=1)
         odds = largest / (1 - largest + _TINY) * (self._present.sum(axis=1) - 1)

@@ -7,7 +7,7 @@ import numpy as np
 
 from kairoseq.arrays import Floats
 from kairoseq.engines.gls.moderated.mixture import Mixture
-from kairoseq.engines.gls.solver import Batch, multiply
+from kairoseq.engines.gls.solver import Batch
 from kairoseq.progress import Stage
 
 # From data and their fitted covariances, to some numbers for each gene.
@@ -64,16 +64,11 @@ class MixtureCheck:
 
 
 def _unexplained(mixture: Mixture, batch: Batch, covariances: Floats) -> Floats:
-    """V⁻¹ × the residuals: what the subject's other samples do not explain."""
-    solver, design = mixture.solver, mixture.genes.design
-    residuals = multiply(design, solver.solve(batch, covariances).coefficients.copy())
-    residuals *= -batch.weighted[:, : solver.samples]
-    residuals += batch.weighted[:, solver.samples :]
-    return solver.decorrelate(batch, covariances, residuals)
+    return mixture.genes.unexplained(batch, covariances, mixture.solver.solve(batch, covariances))
 
 
 def _surprises(mixture: Mixture, batch: Batch, covariances: Floats) -> Floats:
-    """Each sample's share of that."""
+    """Each sample's share of what the subject's other samples do not explain."""
     squares = _unexplained(mixture, batch, covariances) ** 2
     return squares / squares.mean(axis=1, keepdims=True)
 

@@ -7,6 +7,7 @@ from scipy.special import stdtrit
 
 from kairoseq.arrays import Floats
 from kairoseq.assay import Assay
+from kairoseq.design.model import Design
 from kairoseq.engines.gls.genes import Genes
 from kairoseq.engines.gls.method import Description
 from kairoseq.engines.gls.moderated.effort import blocks_to_learn_from
@@ -18,6 +19,7 @@ from kairoseq.engines.gls.options import GlsOptions
 from kairoseq.engines.gls.positions import estimate_positions, given_positions
 from kairoseq.engines.gls.solver import Batch
 from kairoseq.engines.gls.wald import Wald
+from kairoseq.engines.unevenness import shows_its_noise
 from kairoseq.kernels.lanes import LANES
 from kairoseq.progress import Progress
 from kairoseq.stats.zeros import silent_df
@@ -26,7 +28,9 @@ _TAIL = 0.005  # about where discoveries are decided
 
 
 class Moderated:
-    def __init__(self, genes: Genes, assay: Assay, options: GlsOptions, progress: Progress) -> None:
+    def __init__(
+        self, genes: Genes, assay: Assay, design: Design, options: GlsOptions, progress: Progress
+    ) -> None:
         if genes.counted:
             flatten_weights(genes)
         if "cells" in assay.samples:
@@ -39,7 +43,8 @@ class Moderated:
             self._posterior = mixture.posteriors(stage)
 
         solver, schedule = genes.solver, genes.solver.schedule
-        self._replicates = UnevenReplicates(mixture, self._posterior, options.seed)
+        judges = shows_its_noise(assay.values, design)
+        self._replicates = UnevenReplicates(mixture, self._posterior, judges, options.seed)
         self.variances = _allowance_for_zeros(mixture, assay.counts)
         self.tail_df: float | None = solver.df + float(mixture.prior.df.max())
         parts = genes.unblock(self._posterior.probabilities * self._posterior.variances)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from kairoseq.arrays import Floats
+from kairoseq.arrays import Floats, Mask
 from kairoseq.engines.gls.moderated.effort import blocks_per_replicate
 from kairoseq.engines.gls.moderated.mixture import Mixture
 from kairoseq.engines.gls.moderated.prior import Posterior
@@ -42,15 +42,18 @@ class Replicates:
 class UnevenReplicates(Replicates):
     """Their noise is as uneven as the study's own."""
 
-    def __init__(self, mixture: Mixture, posterior: Posterior, seed: int) -> None:
+    def __init__(self, mixture: Mixture, posterior: Posterior, judges: Mask, seed: int) -> None:
         super().__init__(mixture, posterior)
         genes, solver = mixture.genes, mixture.solver
         random = np.random.Generator(np.random.SFC64([seed, 3]))
         blocks = genes.spread(min(BLOCKS_TO_JUDGE_BY, 2 * self._blocks))
         root_weights, residuals = np.split(genes.take(blocks), 2, axis=1)
+        residuals *= genes.block(np.where(judges, 1.0, np.nan)[:, None])[blocks]
         samples = Samples(solver.schedule.layout, np.linalg.qr(solver.matrix)[0])
         noise = super().noise(blocks, random)
-        self.unevenness = learn_unevenness(samples, residuals, noise, root_weights, seed)
+        self.unevenness = learn_unevenness(
+            samples, residuals, noise, root_weights, mixture.prior.df, seed
+        )
         if self.unevenness.found:
             # Drawing these afresh would add a quarter to each replicate.
             self._stock = max(_REPLICATES_IN_STOCK * self._blocks, _FEWEST_IN_STOCK)
