@@ -11,7 +11,7 @@ from kairoseq.planning.schedule import numbered
 
 _GENES = 2000
 _CHANGED, _EFFECT_SD = 0.2, 0.6
-_LASTING_SD, _PASSING_SD = 0.3, 0.25
+_LASTING_SD, _PASSING_SD, _COURSE_SD = 0.3, 0.25, 0.1
 
 
 def zeros(subjects: int, rng: np.random.Generator) -> SimulatedStudy:
@@ -40,7 +40,25 @@ def heavy_tails(subjects: int, rng: np.random.Generator) -> SimulatedStudy:
 
 def small_group(subjects: int, rng: np.random.Generator) -> SimulatedStudy:
     """So many subjects against two, each at their own times, with effects linear in time."""
-    sheet = _sheet([subjects, 2], visits=6)
+    sheet, effects, truth = _at_own_times([subjects, 2], rng)
+    return _study(sheet, effects, truth, _noise(sheet, rng), rng)
+
+
+def courses(subjects: int, rng: np.random.Generator) -> SimulatedStudy:
+    """At their own times, subjects differ in slope and bend, by amounts that differ among genes."""
+    sheet, effects, truth = _at_own_times([subjects] * 2, rng)
+    subject, since = pd.factorize(sheet["subject"])[0], (sheet["time"].to_numpy() - 50) / 30
+    noise = _noise(sheet, rng)
+    for shape in since, since**2:
+        sizes = rng.lognormal(np.log(_COURSE_SD), 0.8, (_GENES, 1))
+        noise += sizes * rng.normal(size=(_GENES, 2 * subjects))[:, subject] * shape
+    return _study(sheet, effects, truth, noise, rng)
+
+
+def _at_own_times(
+    sizes: Sequence[int], rng: np.random.Generator
+) -> tuple[pd.DataFrame, Floats, pd.DataFrame]:
+    sheet = _sheet(sizes, visits=6)
     sheet["time"] = rng.uniform(0, 100, len(sheet)).round(1)
     sheet = sheet.drop_duplicates(["subject", "time"])
     side, slope = np.where(sheet["group"] == "a", -0.5, 0.5), sheet["time"].to_numpy() / 50 - 1
@@ -49,7 +67,7 @@ def small_group(subjects: int, rng: np.random.Generator) -> SimulatedStudy:
     effects = (truth.to_numpy() * rng.normal(0, _EFFECT_SD, truth.shape)) @ list(shapes.values())
     # Where the groups' lines cross, their average difference depends on the times averaged over.
     truth["group"] = truth["group"].astype(float).mask(truth["interaction"])
-    return _study(sheet, effects, truth, _noise(sheet, rng), rng)
+    return sheet, effects, truth
 
 
 def late_variance(subjects: int, rng: np.random.Generator) -> SimulatedStudy:

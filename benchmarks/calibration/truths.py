@@ -157,6 +157,7 @@ TRUTHS = {
     "zeros": Truth("Zeros", awkward.zeros, (3, 10)),
     "heavy-tails": Truth("Heavy tails", awkward.heavy_tails, (3, 10)),
     "small-group": Truth("Two subjects, spline", awkward.small_group, (12,)),
+    "courses": Truth("Subjects' own curves", awkward.courses, (5, 20)),
     "late-variance": Truth("Late variance", awkward.late_variance, (3, 5)),
     "covariates": Truth("Covariates", awkward.covariates, (5, 10)),
     "three-groups": Truth("Three groups", awkward.three_groups, (3, 10)),

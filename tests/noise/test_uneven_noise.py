@@ -10,7 +10,7 @@ import kairoseq
 from kairoseq.analyses import analyse_study
 from kairoseq.progress import Progress
 from kairoseq.settings import RunSettings
-from tests.noise.studies import analyse, excess, log_means, sheet_of
+from tests.noise.studies import analyse, called, excess, log_means, sheet_of
 
 COMMANDS = [kairoseq.run, kairoseq.profiles]
 
@@ -106,3 +106,35 @@ def test_a_curve_through_single_samples_keeps_its_power_on_even_noise():
     logs[:100] += np.outer(np.resize([0.3, -0.3], 100), sheet["time"])
     p = analyse(logs, sheet, rng, kairoseq.profiles).tests["profile"]["adj.P.Val"]
     assert (p.loc[range(100)] <= 0.05).sum() > 60
+
+
+def test_a_response_that_the_curve_misses_is_not_taken_for_uneven_noise():
+    sheet, rng = independent(range(6))[0], np.random.default_rng(1)
+    logs = rng.normal(10, 1, (4000, 1)) + rng.normal(0, 0.3, (4000, 6))
+    logs[:200] += np.outer(np.resize([1, -1], 200), [-2, 1.6, 1.2, 0.6, -0.2, -2])
+    result = analyse(logs, sheet, rng, kairoseq.profiles)
+    assert np.sum(called(result.tests["profile"]) < 200) > 160
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_an_outlier_at_the_end_of_a_few_single_samples_is_no_trend(command):
+    sheet, drawn = independent(range(6))
+    rng = np.random.default_rng(1)
+    passing = 0.4 / np.sqrt(rng.chisquare(4, (6000, 6)))
+    result = analyse(log_means(drawn, rng, 6000, 0, passing, level=10), sheet, rng, command)
+    assert excess(next(iter(result.tests.values())), 0.002) < 2
+
+
+def test_a_few_genes_with_outliers_are_seen_beside_even_ones():
+    sheet, rng = sheet_of((10, 10), visits=4), np.random.default_rng(1)
+    logs = log_means(sheet, rng, 3000, level=10)
+    logs[np.arange(150), rng.integers(len(sheet), size=150)] += 3
+    assert analyse(logs, sheet, rng).estimates["unevenness"]["outliers"] > 0.02
+
+
+def test_an_odd_subject_in_a_small_group_is_no_group_difference():
+    sheet, rng = sheet_of((14, 2)), np.random.default_rng(1)
+    lasting = 0.6 / np.sqrt(rng.chisquare(3, (6000, 16)))[:, pd.factorize(sheet["subject"])[0]]
+    result = analyse(log_means(sheet, rng, 6000, lasting, 0.1, level=10), sheet, rng)
+    assert result.estimates["unevenness"]["levels"] > 0.3
+    assert excess(result.tests["group"], 0.002) < 2

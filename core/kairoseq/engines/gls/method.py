@@ -21,6 +21,7 @@ class Estimates(TypedDict, total=False):
     prior_df_by_expression: list[float]
     group_variances: dict[str, float]
     distortion: float
+    course_distortion: float
     unevenness: dict[str, float]
     genes_per_replicate: int
     # Of `rmrnaseq`:

@@ -13,7 +13,7 @@ from kairoseq.layout.model import SHARED_SERIES
 _LASTING_SHARES = np.array([0, 0.2, 0.4, 0.6, 0.75, 0.87, 0.95, 0.985])
 _COARSE_SHARES = np.array([0, 0.35, 0.7, 0.9])
 _END_TO_END_CORRELATIONS = (0.001, 0.03, 0.2, 0.5)
-_SHAPED_SHARES = (0.5, 0.85)
+_SHAPED_SHARES, _SHARE_OF_A_CLEAN_COURSE = (0.5, 0.85), 0.97
 # Two extractions of one sample may differ far less than two visits do.
 _SHARES_OF_REPEATS = (0.95, 0.985, 0.997)
 # Samples very close in time still differ by their own noise.
@@ -78,9 +78,10 @@ def candidate_pool(schedule: Schedule, positions: list[Floats], variances: Float
                 serial = Components(schedule, own).serial(-np.log(correlation) / span)
                 passing.append((serial, shares))
     each = np.arange(schedule.occasions)
+    shaped = [*_SHAPED_SHARES, *[_SHARE_OF_A_CLEAN_COURSE] * _shows_bends(schedule)]
     for shape in _shapes(schedule, make):
         sd = np.full(len(each), shape.between(each, each).mean() ** -0.5)
-        passing.append((shape.scaled(sd), [*_SHAPED_SHARES, *close * (shape.name == "visit")]))
+        passing.append((shape.scaled(sd), [*shaped, *close * (shape.name == "visit")]))
 
     level, noise, *units = np.eye(2 + len(passing))
     rests = [
@@ -95,12 +96,22 @@ def candidate_pool(schedule: Schedule, positions: list[Floats], variances: Float
     return Pool(components, np.array(rows), cage_variances)
 
 
+def _shows_bends(schedule: Schedule) -> bool:
+    """Among a few common visits, the distortion lets a gene's covariance find them by itself."""
+    return len(schedule.layout.visits) > (_SAMPLES_THAT_SHOW_A_DECAY if schedule.common else 3)
+
+
 def _shapes(schedule: Schedule, make: Components) -> list[Component]:
-    """Further ways in which subjects differ: in slope, in one arm, or at one visit."""
+    """Further ways in which subjects differ: in slope, in bend, in one arm, or at one visit."""
     first, second, shapes = schedule.first, schedule.second, []
     if len(schedule.layout.visits) > 1:
         times = schedule.observed_positions
         shapes += [make.slope(times - pivot) for pivot in (0, times.mean())]
+        if _shows_bends(schedule):
+            centred = (times - times.mean()) / times.std()
+            slope, bend = make.slope(centred), make.slope(centred**2)
+            both = replace(slope, name="course", processes=slope.processes + bend.processes)
+            shapes += [replace(bend, name="bend"), both]
     if (schedule.series[first] != schedule.series[second]).any():
         shapes.append(make.arm())
         if schedule.common:  # one arm is noisier than the others

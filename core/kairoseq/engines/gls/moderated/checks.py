@@ -13,7 +13,7 @@ from kairoseq.progress import Stage
 # From data and their fitted covariances, to some numbers for each gene.
 Summary = Callable[[Mixture, Batch, Floats], Floats]
 
-_DISTORTIONS = (0.0, 0.03, 0.1, 0.2, 0.4)
+_DISTORTIONS, _COURSE_DISTORTIONS = (0.0, 0.03, 0.1, 0.2, 0.4), (0.0, 0.1, 0.35, 0.8)
 _MOST_SIMULATIONS = 8  # of each gene
 
 
@@ -32,16 +32,23 @@ class MixtureCheck:
         return np.clip(ratios, 0.05, 100)
 
     def distortion(self, mixture: Mixture) -> float:
-        """At which simulated genes depart from the candidates as far as the real ones do."""
-        observed = self._average(mixture, _misfit, simulated=False)[0]
+        tried = {size: replace(mixture, distortion=size) for size in _DISTORTIONS}
+        return self._matching(tried, _misfit)
+
+    def course_distortion(self, mixture: Mixture) -> float:
+        tried = {size: replace(mixture, course_distortion=size) for size in _COURSE_DISTORTIONS}
+        return self._matching(tried, _course_misfit)
+
+    def _matching(self, mixtures: dict[float, Mixture], misfit: Summary) -> float:
+        """The size at which simulated genes depart from the candidates as far as real ones do."""
+        observed = self._average(mixtures[0], misfit, simulated=False)[0]
         expected: list[float] = []
-        for distortion in _DISTORTIONS:
-            distorted = replace(mixture, distortion=distortion)
-            expected.append(self._average(distorted, _misfit, simulated=True)[0])
+        for mixture in mixtures.values():
+            expected.append(self._average(mixture, misfit, simulated=True)[0])
             if expected[-1] >= observed:
                 break
-        tried = _DISTORTIONS[: len(expected)]
-        return float(np.interp(observed, np.maximum.accumulate(expected), tried))
+        sizes = list(mixtures)[: len(expected)]
+        return float(np.interp(observed, np.maximum.accumulate(expected), sizes))
 
     def _average(self, mixture: Mixture, summary: Summary, *, simulated: bool) -> Floats:
         genes = mixture.genes
@@ -73,11 +80,13 @@ def _surprises(mixture: Mixture, batch: Batch, covariances: Floats) -> Floats:
     return squares / squares.mean(axis=1, keepdims=True)
 
 
+def _course_misfit(mixture: Mixture, batch: Batch, covariances: Floats) -> Floats:
+    scores = _unexplained(mixture, batch, covariances)
+    return mixture.courses.misfit(mixture.solver, batch, covariances, scores)
+
+
 def _misfit(mixture: Mixture, batch: Batch, covariances: Floats) -> Floats:
     """The squared gradient of the likelihood in the shape of the covariance."""
-    if not mixture.solver.schedule.common:
-        scores = _unexplained(mixture, batch, covariances)
-        return mixture.courses.misfit(mixture.solver, batch, covariances, scores)
     solver = mixture.genes.pair_solver
     gradient = solver.scores(batch, covariances, up_to_scale=True)
     step = solver.sandwich(covariances, gradient)

@@ -9,6 +9,7 @@ from kairoseq.arrays import Floats
 from kairoseq.engines.gls.genes import Genes
 from kairoseq.engines.gls.moderated.candidates import Pool, candidate_pool
 from kairoseq.engines.gls.moderated.checks import MixtureCheck
+from kairoseq.engines.gls.moderated.courses import has_courses
 from kairoseq.engines.gls.moderated.effort import blocks_to_learn_from, candidates_to_keep
 from kairoseq.engines.gls.moderated.mixture import Mixture
 from kairoseq.engines.gls.moderated.prior import MixturePrior
@@ -22,12 +23,12 @@ _MOST_NOISE_ROUNDS = 3
 _SETTLED = 0.05  # change in any sample's log variance
 # Genes rise and fall together, so some samples look noisy by chance, and weighting those down
 # understates the error. Only a log variance this far above the usual one counts.
-_CHANCE_EXCESS = 1.0
+_CHANCE_EXCESS = np.log(2)
 _BEYOND_CHANCE = 3  # standard errors
 
 
 def learn_mixture(genes: Genes, positions: list[Floats], seed: int, progress: Progress) -> Mixture:
-    # Three fits, one more for each round on the noise, and the search for the distortion.
+    # Three fits, one more for each round on the noise, and the search for the distortions.
     with progress.stage("Learning covariances", _MOST_NOISE_ROUNDS + 4) as stage:
         return _learn(genes, positions, seed, stage)
 
@@ -75,9 +76,11 @@ def _learn(genes: Genes, positions: list[Floats], seed: int, stage: Stage) -> Mi
         mixture = fit(genes, pool[kept], mixture.prior, _STEPS_AFTER_A_CHANGE)
 
     mixture = fit(genes, pool[kept], mixture.prior, _LAST_STEPS)
-    if not schedule.layout.repeated:
-        return mixture
-    return replace(mixture, distortion=check.distortion(mixture))
+    if schedule.common:
+        mixture = replace(mixture, distortion=check.distortion(mixture))
+    if has_courses(schedule):
+        mixture = replace(mixture, course_distortion=check.course_distortion(mixture))
+    return mixture
 
 
 def _medians(schedule: Schedule, log_variances: Floats) -> Floats:

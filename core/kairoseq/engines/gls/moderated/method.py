@@ -51,6 +51,7 @@ class Moderated:
         components = {
             name: parts @ shares for name, shares in mixture.pool.variance_shares(schedule).items()
         }
+        distorted = mixture.distortion or mixture.course_distortion
         self.description = Description(
             columns=_columns(components, schedule.layout.repeated),
             variance_components=genes.variance_components(components),
@@ -61,8 +62,9 @@ class Moderated:
                     zip(schedule.layout.groups, group_variances.tolist(), strict=False)
                 ),
                 "distortion": mixture.distortion,
+                "course_distortion": mixture.course_distortion,
                 "unevenness": self._replicates.unevenness.estimates,
-                "bootstrap_world": "distorted" if mixture.distortion else "parametric",
+                "bootstrap_world": "distorted" if distorted else "parametric",
                 "genes_per_replicate": self._replicates.genes_each,
             },
             positions=positions[0] if schedule.layout.longitudinal else None,

@@ -32,7 +32,7 @@ class Mixture:
 
     `distortion` is the variance of the distortion, in a candidate's own standard units. That of
     a sample covariance from m subjects is 1 / m, so the candidate is worth 1 / distortion of them.
-    Without a common schedule only the subjects' `Courses` are distorted.
+    It needs a common schedule. `course_distortion` is that of the subjects' `Courses` alone.
     """
 
     genes: Genes
@@ -40,6 +40,7 @@ class Mixture:
     candidates: Candidates  # the pool's, as the genes' solver expresses them
     prior: MixturePrior
     distortion: float = 0.0
+    course_distortion: float = 0.0
 
     @property
     def solver(self) -> Solver:
@@ -83,7 +84,7 @@ class Mixture:
     def covariances(self, batch: Batch, posterior: Posterior) -> Floats:
         """That mean, moved toward the gene's own covariance as far as its subjects outweigh it."""
         covariances = self.posterior_mean(posterior)
-        if self._distorted_freely:
+        if self.distortion:
             solver = self.genes.pair_solver
             step = solver.sandwich(
                 covariances, solver.scores(batch, covariances, up_to_scale=False)
@@ -99,8 +100,8 @@ class Mixture:
     def draw(self, posterior: Posterior, blocks: np.ndarray, random: np.random.Generator) -> Floats:
         """Noise, on the scale of √w y, from genes like these."""
         noise = self.solver.draw(self.draw_covariances(posterior, blocks, random), random)
-        if self.distortion and not self._distorted_freely:
-            self.courses.distort(noise, self.distortion, random)
+        if self.course_distortion:
+            self.courses.distort(noise, self.course_distortion, random)
         return noise
 
     def draw_covariances(
@@ -111,7 +112,7 @@ class Mixture:
         variances = np.take_along_axis(posterior.variances, chosen.astype(np.intp), axis=1)
         variances *= df / random.chisquare(df)
         covariances = _look_up(self.candidates.covariances, chosen)
-        if self._distorted_freely:
+        if self.distortion:
             distorted = self._distorted(chosen // len(self.pool.cage_variances), random)
             covariances[:, : distorted.shape[1]] = distorted
         covariances *= variances
@@ -137,10 +138,6 @@ class Mixture:
     @cached_property
     def courses(self) -> Courses:
         return Courses(self.solver.schedule.layout)
-
-    @property
-    def _distorted_freely(self) -> bool:
-        return bool(self.distortion) and self.solver.schedule.common
 
     @cached_property
     def _mixing(self) -> Sums:
