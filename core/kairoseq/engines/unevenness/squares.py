@@ -1,5 +1,7 @@
 """How unequally some genes' squared residuals are shared among their samples."""
 
+from functools import cached_property
+
 import numpy as np
 
 from kairoseq.arrays import Floats, Ints, Mask
@@ -21,16 +23,21 @@ class Squares:
             if not present.all():
                 means /= samples.unit_means(1.0 * present) + _TINY
             lasting = means[:, samples.units] * present
-        self._passing, self._lasting = (residuals - lasting) ** 2 + _TINY, lasting**2 + _TINY
-        seen = present.sum(axis=1, keepdims=True) + _TINY
-        passing, lasting = (
-            each.sum(axis=1, keepdims=True) / seen for each in (self._passing, self._lasting)
-        )
-        parts = self._lasting / (passing + lasting), self._passing / passing
-        # Each sample's usual part in the lasting squares, and in the passing ones.
-        self.shares = [
-            np.nanmean(part, axis=(0, 2)) / (present.mean(axis=(0, 2)) + 1e-9) + 1e-9
-            for part in parts
+        self._passing, self._lasting = residuals - lasting, lasting
+        for part in self._passing, self._lasting:
+            part *= part
+            part += _TINY
+
+    @cached_property
+    def shares(self) -> list[Floats]:
+        """Each sample's usual part in the lasting squares, and in the passing ones."""
+        seen = self._present.sum(axis=1) + _TINY
+        passing, lasting = self._passing.sum(axis=1) / seen, self._lasting.sum(axis=1) / seen
+        judges = np.isfinite(passing)
+        witnesses = np.sum(self._present * judges[:, None], axis=(0, 2)) + 1e-9
+        return [
+            np.nansum(squares / whole[:, None], axis=(0, 2)) / witnesses + 1e-9
+            for squares, whole in ((self._lasting, passing + lasting), (self._passing, passing))
         ]
 
     def inequality(self, usual: list[Floats], bands: int) -> tuple[Floats, Floats]:

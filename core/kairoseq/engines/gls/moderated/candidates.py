@@ -13,7 +13,9 @@ from kairoseq.layout.model import SHARED_SERIES
 _LASTING_SHARES = np.array([0, 0.2, 0.4, 0.6, 0.75, 0.87, 0.95, 0.985])
 _COARSE_SHARES = np.array([0, 0.35, 0.7, 0.9])
 _END_TO_END_CORRELATIONS = (0.001, 0.03, 0.2, 0.5)
-_SHAPED_SHARES, _SHARE_OF_A_CLEAN_COURSE = (0.5, 0.85), 0.97
+_SHAPED_SHARES = (0.5, 0.85)
+# Over many samples, even a faint slope doubles the variance of a trend.
+_SHARES_OF_COURSES = (0.2, 0.5, 0.85, 0.97)
 # Two extractions of one sample may differ far less than two visits do.
 _SHARES_OF_REPEATS = (0.95, 0.985, 0.997)
 # Samples very close in time still differ by their own noise.
@@ -78,7 +80,7 @@ def candidate_pool(schedule: Schedule, positions: list[Floats], variances: Float
                 serial = Components(schedule, own).serial(-np.log(correlation) / span)
                 passing.append((serial, shares))
     each = np.arange(schedule.occasions)
-    shaped = [*_SHAPED_SHARES, *[_SHARE_OF_A_CLEAN_COURSE] * _shows_bends(schedule)]
+    shaped = _SHARES_OF_COURSES if _shows_bends(schedule) else _SHAPED_SHARES
     for shape in _shapes(schedule, make):
         sd = np.full(len(each), shape.between(each, each).mean() ** -0.5)
         passing.append((shape.scaled(sd), [*shaped, *close * (shape.name == "visit")]))

@@ -13,7 +13,7 @@ from kairoseq.progress import Stage
 # From data and their fitted covariances, to some numbers for each gene.
 Summary = Callable[[Mixture, Batch, Floats], Floats]
 
-_DISTORTIONS, _COURSE_DISTORTIONS = (0.0, 0.03, 0.1, 0.2, 0.4), (0.0, 0.1, 0.35, 0.8)
+_DISTORTIONS, _COURSE_DISTORTIONS = (0.0, 0.03, 0.1, 0.2, 0.4), (0.0, 0.25, 0.8)
 _MOST_SIMULATIONS = 8  # of each gene
 
 

@@ -43,13 +43,14 @@ class Courses:
         noise += multiply(self._to_samples, amounts)
 
     def misfit(self, solver: Solver, batch: Batch, covariances: Floats, scores: Floats) -> Floats:
-        """How far the subjects' spread in each shape is from the covariance's. `scores` is V⁻¹r."""
+        """How far the subjects' spread in each shape exceeds the covariance's. `scores` is V⁻¹r."""
         seen = np.sum(self._by_shape(multiply(self._to_subjects, scores)) ** 2, axis=2)
         present, expected = np.sign(batch.weighted[:, : solver.samples]), np.empty(seen.shape)
         for number, shape in enumerate(self._shapes):
             own = np.multiply(present, shape[:, None], out=empty(*present.shape[:2]))
             expected[:, number] = np.sum(own * solver.decorrelate(batch, covariances, own), axis=1)
-        return np.mean((np.sqrt(seen / (expected + 1e-300)) - 1) ** 2, axis=1, keepdims=True)
+        excess = np.maximum(np.sqrt(seen / (expected + 1e-300)) - 1, 0)
+        return np.mean(excess**2, axis=1, keepdims=True)
 
     def _by_shape(self, amounts: Floats) -> Floats:
         return amounts.reshape(len(amounts), len(self._shapes), -1, amounts.shape[-1])

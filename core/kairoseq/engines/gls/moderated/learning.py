@@ -79,6 +79,7 @@ def _learn(genes: Genes, positions: list[Floats], seed: int, stage: Stage) -> Mi
     if schedule.common:
         mixture = replace(mixture, distortion=check.distortion(mixture))
     if has_courses(schedule):
+        check = MixtureCheck(blocks, affordable, seed, stage)  # a rougher one will do
         mixture = replace(mixture, course_distortion=check.course_distortion(mixture))
     return mixture
 
