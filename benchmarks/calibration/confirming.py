@@ -20,7 +20,7 @@ from kairoseq.stats.fdr import adjust
 from kairoseq.stats.normalise import effective_sizes
 
 _GENES = 2000
-_SPLITS = 12
+_SPLITS = 24
 _CONFIRMING_P = 0.05
 
 
@@ -34,6 +34,14 @@ class Comparison:
     group: str | None = None
 
 
+def _last_against_first(name: str) -> Comparison:
+    """A third of the subjects discover, and at least three."""
+    sheet = study(name)[1]
+    last = sheet["time"].max()
+    both = sheet[sheet["time"].isin([0, last])].duplicated("subject").sum()
+    return Comparison(name, last, max(both // 3, 3))
+
+
 COMPARISONS = (
     Comparison("lps", 2, 3),
     Comparison("muscle", 2, 10),
@@ -41,6 +49,7 @@ COMPARISONS = (
     Comparison("shock", 2, 5),
     Comparison("coral", 10, 3, "Treatment"),
     Comparison("monocytes", 6, 3),
+    *map(_last_against_first, HELD_OUT),
 )
 
 

@@ -18,8 +18,8 @@ from benchmarks.calibration.truths import generator
 from kairoseq.stats.fdr import adjust, probable_changes
 
 # R's methods are slow, so they get the first deals and fewer genes.
-_RUNS = {"run": 40, "profiles": 10, "paired limma": 6, "voomLmFit": 6, "edgeR": 6}
-_OUR_GENES, _PEER_GENES = 4000, 1000
+_RUNS = {"run": 50, "profiles": 20, "paired limma": 6, "voomLmFit": 6, "edgeR": 6}
+_PEER_GENES = 1000
 _NULL_KINDS = {
     "group": {"group", "interaction", "groups_at_visit", "difference_of_changes"},
     "time": {"time", "interaction", "change_from_baseline", "difference_of_changes"},
@@ -28,7 +28,7 @@ _NULL_KINDS = {
 
 def dealt_tables(deal: Deal, number: int, method: str) -> list[dict[str, Any]]:
     """A row for each table in which nothing can be true."""
-    counts, sheet = study(deal.study, _OUR_GENES if method in COMMANDS else _PEER_GENES)
+    counts, sheet = study(deal.study, None if method in COMMANDS else _PEER_GENES)
     sheet, nulls = deal(sheet, generator("deal", deal.name, number)), _NULL_KINDS[deal.column]
     if method not in COMMANDS:
         means, tests = usual_model(sheet)
@@ -91,7 +91,9 @@ def main() -> None:
     table = dealing_table(pd.DataFrame(rows))
     print(table.round(2).to_string(index=False))
     if given.table:
-        write_table(table, given.table)
+        if given.table.exists():  # the rows of methods and studies that were not run stay
+            table = pd.concat([table, pd.read_csv(given.table, sep="\t")])
+        write_table(table.drop_duplicates(["study", "dealt", "method", "tables_of"]), given.table)
 
 
 if __name__ == "__main__":

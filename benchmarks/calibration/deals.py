@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from benchmarks.calibration.studies import HELD_OUT
+
 
 def deal_subjects(sheet: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
     """Whole subjects go to groups of the study's own sizes, or to two halves if it has none."""
@@ -56,4 +58,6 @@ DEALS = (
     *(Deal(name, "time", ()) for name in ("pregnancy", "fly")),
     *(Deal(name, "time", ("group",)) for name in ("yeast", "liver")),
     *(Deal(name, "time", ("subject", "group")) for name in ("t-cells", "coral", "parathyroid")),
+    *(Deal(name, "group", None) for name in HELD_OUT),
+    *(Deal(name, "time", ("subject",)) for name in HELD_OUT),
 )

@@ -54,7 +54,7 @@ def answer(method: str, study: SimulatedStudy, **options: Any) -> Answer:
         return Answer(checksum, truth[:genes], p, benjamini_hochberg(p), peer.seconds)
 
     started = time.process_time()
-    dataset, options = study.dataset(), {"subject_ids": "shared", **options}
+    dataset, options = study.dataset(), {"subject_ids": "shared", "report": "none", **options}
     settings = RunSettings(method=method, threads=1, clusters=1, **study.options, **options)
     settings = settings.resolved()
     design = build_design(dataset, settings)

@@ -13,7 +13,6 @@ from benchmarks.calibration.cache import RESULTS
 from benchmarks.calibration.chart import draw_chart
 from benchmarks.calibration.real_runs import COMMANDS, REAL_PEERS
 from benchmarks.calibration.scores import CELL
-from benchmarks.calibration.studies import HELD_OUT, STUDIES
 from benchmarks.calibration.verdicts import AT_FDR, Verdict, verdicts
 
 PUBLISHED_DIGITS = {"found": 1, "fdp": 3, "area": 4}
@@ -43,8 +42,8 @@ def _targets(judged: list[Verdict]) -> str:
     )
 
 
-def _name(study: str) -> str:
-    return study + " (held out)" * (study in HELD_OUT)
+def _name(rows: pd.DataFrame) -> str:
+    return rows["study"].iloc[0] + " (held out)" * bool(rows["held_out"].iloc[0])
 
 
 def _dealing(dealing: pd.DataFrame) -> str:
@@ -55,7 +54,7 @@ def _dealing(dealing: pd.DataFrame) -> str:
         shares = sums["with_discovery"] / sums["tables"]
         return [name, *(f"{share:.0%}" if pd.notna(share) else "" for share in shares)]
 
-    rows = [row(_name(study), tests[tests["study"] == study]) for study in STUDIES]
+    rows = [row(_name(own), own) for _, own in tests.groupby(["held_out", "study"])]
     rows += [row("**Held out**", tests[tests["held_out"]]), row("**All**", tests)]
     return markdown(["Study", *(f"`{m}`" if m in COMMANDS else m for m in methods)], rows)
 
@@ -65,11 +64,11 @@ def _confirming(confirming: pd.DataFrame) -> str:
     cells = confirming[confirming["called_at"] == AT_FDR].groupby(["study", "subjects"], sort=False)
     rows = [
         (
-            _name(str(study)),
+            _name(own),
             subjects,
             *(f"{count:.0f}" for count in own.set_index("method")["confirmed"][list(methods)]),
         )
-        for (study, subjects), own in cells
+        for (_, subjects), own in cells
     ]
     return markdown(["Study", "Subjects", "`run`", *REAL_PEERS], rows)
 

@@ -15,8 +15,8 @@ FDR = 0.05
 
 
 def ours(command: str, counts: pd.DataFrame, sheet: pd.DataFrame) -> kairoseq.Result:
-    """Under defaults, but for the clustering, which no score needs."""
-    options = {role: role for role in sheet} | {"threads": 1, "clusters": 1}
+    """Under defaults, but for the clustering and the report, which no score needs."""
+    options = {role: role for role in sheet} | {"threads": 1, "clusters": 1, "report": "none"}
     if {"subject", "group"} <= set(sheet):
         options["subject_ids"] = "shared"
     result: kairoseq.Result = getattr(kairoseq, command)(

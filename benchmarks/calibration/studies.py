@@ -1,15 +1,18 @@
 """The real studies, with the roles of their columns named alike."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
 
+from benchmarks.calibration.cache import CACHE
 from benchmarks.calibration.real import SHARED
 
-# Chosen before any of their results were seen, and run only on the finished method.
-HELD_OUT = ("shock", "yeast", "coral", "liver", "parathyroid", "monocytes")
+# Studies that took no part in developing the method: a folder for each, with counts.tsv.gz and a
+# samples.tsv of `subject`, `time` from 0, and perhaps `group`.
+_HELD_OUT_FOLDER = CACHE.with_name("held-out")
+HELD_OUT = tuple(sorted(each.parent.name for each in _HELD_OUT_FOLDER.glob("*/samples.tsv")))
 ROLES = ("subject", "time", "group")
 _FEWEST_READS = 15  # no filter keeps a gene with fewer, and leaving those out saves time
 
@@ -18,8 +21,9 @@ Study = tuple[pd.DataFrame, pd.DataFrame]  # genes × samples, and a sheet index
 
 def _folder(name: str, visits: tuple[str, ...] = (), **roles: str | None) -> Study:
     """`roles` name the sheet's columns, or drop a role with None."""
+    folder = (_HELD_OUT_FOLDER if name in HELD_OUT else SHARED / "data") / name
     counts, sheet = (
-        pd.read_csv(SHARED / "data" / name / file, sep="\t", index_col=0)
+        pd.read_csv(folder / file, sep="\t", index_col=0)
         for file in ("counts.tsv.gz", "samples.tsv")
     )
     counts = counts[sheet.index].round().astype(np.int64)
@@ -59,7 +63,7 @@ _READERS: dict[str, Callable[[], Study]] = {
     "liver": lambda: _folder("liver_circadian_hfd", group="diet"),
     "parathyroid": lambda: _folder("parathyroid_techreps", group="treatment"),
     "monocytes": _monocytes,
-}
+} | {name: partial(_folder, name) for name in HELD_OUT}
 STUDIES = tuple(_READERS)
 
 

@@ -33,7 +33,14 @@ def read(study: str) -> tuple[pd.DataFrame, pd.DataFrame]:
 def ours(values: pd.DataFrame, sheet: pd.DataFrame, **options) -> kairoseq.Result:
     roles = {role: role for role in sheet.columns[1:]}
     return kairoseq.run(
-        values[sheet["sample"]], sheet, family="gaussian", clusters=1, threads=1, **roles, **options
+        values[sheet["sample"]],
+        sheet,
+        family="gaussian",
+        clusters=1,
+        threads=1,
+        report="none",
+        **roles,
+        **options,
     )
 
 

@@ -7,19 +7,11 @@ The bootstrap's genes must miss the candidates by as much.
 import numpy as np
 
 from kairoseq.arrays import Floats
-from kairoseq.engines.gls.schedule import Schedule
 from kairoseq.engines.gls.solver import Batch, Solver, multiply, standard_normal
 from kairoseq.kernels.blocks import as_sums, empty
 from kairoseq.layout.model import Layout
 
 _SHAPES = 3
-_FEW_VISITS = 4
-
-
-def has_courses(schedule: Schedule) -> bool:
-    """Among a few common visits, the free distortion covers these shapes by itself."""
-    few = schedule.common and len(schedule.layout.visits) <= _FEW_VISITS
-    return schedule.layout.repeated and not few
 
 
 class Courses:

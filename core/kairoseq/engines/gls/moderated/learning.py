@@ -9,7 +9,6 @@ from kairoseq.arrays import Floats
 from kairoseq.engines.gls.genes import Genes
 from kairoseq.engines.gls.moderated.candidates import Pool, candidate_pool
 from kairoseq.engines.gls.moderated.checks import MixtureCheck
-from kairoseq.engines.gls.moderated.courses import has_courses
 from kairoseq.engines.gls.moderated.effort import blocks_to_learn_from, candidates_to_keep
 from kairoseq.engines.gls.moderated.mixture import Mixture
 from kairoseq.engines.gls.moderated.prior import MixturePrior
@@ -78,7 +77,7 @@ def _learn(genes: Genes, positions: list[Floats], seed: int, stage: Stage) -> Mi
     mixture = fit(genes, pool[kept], mixture.prior, _LAST_STEPS)
     if schedule.common:
         mixture = replace(mixture, distortion=check.distortion(mixture))
-    if has_courses(schedule):
+    if schedule.layout.repeated:
         check = MixtureCheck(blocks, affordable, seed, stage)  # a rougher one will do
         mixture = replace(mixture, course_distortion=check.course_distortion(mixture))
     return mixture

@@ -16,8 +16,8 @@ _FIRST_DF = 6.0
 _LEAST_DF = 1.0
 _PSEUDO_GENES = 3.0  # spread over the candidates, so that few genes cannot rule any out
 _SCALE_PULL = 2.0  # precision with which a candidate's log variance is drawn to the stratum's
-# With fewer it is drawn harder. A candidate would fit its one or two genes' chance variance, which
-# the bootstrap does not repeat.
+# With fewer, both count for more. A candidate would fit its one or two genes' chance variance and
+# shape, which the bootstrap does not repeat.
 _GENES_FOR_OWN_SCALES = 600
 
 
@@ -101,7 +101,8 @@ class MixturePrior:
         log_ratios = counts * np.log(self.variances) - expected(np.log(fit.variances))
 
         log_variances = np.log(self.variances)
-        pull = _SCALE_PULL * np.maximum(_GENES_FOR_OWN_SCALES / genes, 1)
+        scarcity = np.maximum(_GENES_FOR_OWN_SCALES / genes, 1)
+        pull = _SCALE_PULL * scarcity
         centre = np.sum(counts * log_variances, axis=1, keepdims=True) / genes
         gradient = prior / 2 * (counts - ratios) - pull * (log_variances - centre)
         information = counts * own * prior / (2 * total + 4) + pull
@@ -114,7 +115,8 @@ class MixturePrior:
         information = information - own * (total + 4) / (2 * prior * total * (total + 2))
         df = prior * np.exp(np.clip(gradient / (genes * information * prior), -0.5, 0.5))
 
-        shares = (counts + _PSEUDO_GENES / counts.shape[1]) / (genes + _PSEUDO_GENES)
+        pseudo_genes = _PSEUDO_GENES * scarcity
+        shares = (counts + pseudo_genes / counts.shape[1]) / (genes + pseudo_genes)
         # No more can be borrowed than the genes can vouch for.
         df = np.clip(df, _LEAST_DF, np.minimum(genes / 4, 200))[:, 0]
         return MixturePrior(self.stratum, shares, variances, df, self.residual_df)
