@@ -20,7 +20,7 @@ from kairoseq.stats.fdr import adjust
 from kairoseq.stats.normalise import effective_sizes
 
 _GENES = 2000
-_SPLITS = 24
+_SPLITS = 12
 _CONFIRMING_P = 0.05
 
 

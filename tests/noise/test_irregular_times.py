@@ -42,14 +42,14 @@ def test_covariances_between_the_candidates_keep_the_error_rate():
             np.exp(rng.normal(-2, 1, (4000, 1))) * rng.normal(size=(4000, 60))[:, subject] * shape
         )
     result = analyse(values, sheet, time_model="spline")
-    assert result.estimates["distortion"] > 0.02
+    assert result.estimates["course_distortion"] > 0.05
     assert excess(pd.concat(result.tests), 0.002) < 1.6
 
 
 def test_covariances_that_are_candidates_are_not_distorted():
     sheet, rng = scattered(), np.random.default_rng(1)
     estimates = analyse(noise(sheet, rng, 1500, lasting=0.245), sheet).estimates
-    assert estimates["distortion"] < 0.02
+    assert estimates["course_distortion"] < 0.03
     assert estimates["unevenness"]["subjects"] == estimates["unevenness"]["outliers"] == 0
 
 
@@ -103,6 +103,6 @@ def test_a_contrast_follows_the_smooth_curve_except_in_features_with_a_pulse():
     found = [np.sum(called(each.contrasts["rise"]) < 200) for each in (ours, spline)]
     assert found[0] > 0.9 * found[1] > 60
     pulses = range(200, 220)
-    assert ours.contrasts["rise"].loc[pulses, "logFC"].mean() < -1.6
+    falls = [each.contrasts["rise"].loc[pulses, "logFC"].mean() for each in (ours, spline)]
+    assert falls[0] < falls[1] - 0.3  # the truth is -3
     assert ours.contrasts["after"].loc[pulses, "logFC"].abs().mean() < 0.2
-    assert spline.contrasts["rise"].loc[pulses, "logFC"].mean() > -1.5

@@ -7,10 +7,11 @@ import pandas as pd
 import pytest
 
 import kairoseq
+from benchmarks.profiles.simulation import Recipe, simulate
 from kairoseq.analyses import analyse_study
 from kairoseq.progress import Progress
 from kairoseq.settings import RunSettings
-from tests.noise.studies import analyse, called, excess, log_means, sheet_of
+from tests.noise.studies import analyse, excess, log_means, sheet_of
 
 COMMANDS = [kairoseq.run, kairoseq.profiles]
 
@@ -108,12 +109,12 @@ def test_a_curve_through_single_samples_keeps_its_power_on_even_noise():
     assert (p.loc[range(100)] <= 0.05).sum() > 60
 
 
-def test_a_response_that_the_curve_misses_is_not_taken_for_uneven_noise():
-    sheet, rng = independent(range(6))[0], np.random.default_rng(1)
-    logs = rng.normal(10, 1, (4000, 1)) + rng.normal(0, 0.3, (4000, 6))
-    logs[:200] += np.outer(np.resize([1, -1], 200), [-2, 1.6, 1.2, 0.6, -0.2, -2])
-    result = analyse(logs, sheet, rng, kairoseq.profiles)
-    assert np.sum(called(result.tests["profile"]) < 200) > 160
+@pytest.mark.parametrize("scenario", "BC")
+def test_a_response_that_the_curve_misses_is_not_taken_for_uneven_noise(scenario):
+    study = simulate(Recipe(scenario, series=1, replicates=1), seed=1)
+    result = kairoseq.profiles(study.counts, study.samples, **study.options, clusters=1)
+    true, false = study.score(result.tables["profiles"]["selected"].to_numpy())
+    assert true > 700 and false < 0.05 * true
 
 
 @pytest.mark.parametrize("command", COMMANDS)

@@ -60,3 +60,22 @@ def test_a_high_count_at_a_lone_sample_is_not_trusted_for_being_high():
         "SE"
     ]
     assert errors.loc[range(20)].median() > 0.8 * errors.loc[range(20, 40)].median()
+
+
+def test_weights_do_not_follow_random_dropouts():
+    sheet, rng = sheet_of((8, 8), visits=4), np.random.default_rng(1)
+    logs = log_means(sheet, rng, 4000, 0, 0.5, level=6)
+    dropping = 1 / (1 + np.exp(logs.mean(axis=1, keepdims=True) - 5))
+    logs[rng.random(logs.shape) < dropping] = -np.inf
+    assert excess(pd.concat(analyse(logs, sheet, rng).tests)) < 1.35
+
+
+def test_shallow_libraries_cost_the_deep_ones_nothing():
+    sheet, rng = sheet_of((6,), visits=2).drop(columns="group"), np.random.default_rng(1)
+    logs = log_means(sheet, rng, 3000, 0.1, 0.1, level=7)
+    logs[:, 8:] -= 5
+    every, deep = (
+        analyse(logs[:, :count], sheet[:count], rng, keep_failed=True).contrasts["time1_vs_time0"]
+        for count in (12, 8)
+    )
+    assert every["logFC"].std() < 1.05 * deep["logFC"].std()

@@ -57,7 +57,7 @@ class Genes:
             self.weighted[part] = self.voom.weigh(fit, trend)
 
         fits = list(in_order(lambda p: self.voom.fit(self._part(log_cpm, p)), parts, self.threads))
-        trend = self.voom.trend(fits, self.count)
+        trend = self._trend = self.voom.trend(fits, self.count)
         list(in_order(lambda pair: weigh(*pair), zip(parts, fits, strict=True), self.threads))
         self.ordinary_coefficients = np.concatenate([fit.coefficients for fit in fits])
         self.df = np.full((self.blocks, 1, LANES), self.solver.df)
@@ -65,6 +65,16 @@ class Genes:
         self.mean_variance = self.unsort(
             np.column_stack([trend.mean_log_count, trend.root_sd, heights])
         )
+
+    def level_weights(self, part: slice, levels: Floats) -> Floats:
+        """√w of these blocks' genes if they stayed at their `levels`, so that only depth tells."""
+        constant = np.linalg.lstsq(self.solver.matrix, np.ones(self.solver.samples))[0]
+        coefficients = empty(len(levels), self.solver.rank)
+        np.multiply(levels, constant[:, None], out=coefficients)
+        steady = OrdinaryFit(
+            self.weighted[part, : self.solver.samples].copy(), coefficients, levels
+        )
+        return self.voom.weigh(steady, self._trend)[:, : self.solver.samples]
 
     def _weigh_normalised(self, values: Floats, means: Floats) -> None:
         """A feature's weight is the same in all its samples, and follows a trend in its mean."""

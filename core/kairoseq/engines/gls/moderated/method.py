@@ -11,10 +11,11 @@ from kairoseq.design.model import Design
 from kairoseq.engines.gls.genes import Genes
 from kairoseq.engines.gls.method import Description
 from kairoseq.engines.gls.moderated.effort import blocks_to_learn_from
+from kairoseq.engines.gls.moderated.flattening import flatten_weights
 from kairoseq.engines.gls.moderated.learning import learn_mixture
 from kairoseq.engines.gls.moderated.mixture import Mixture
 from kairoseq.engines.gls.moderated.replicates import UnevenReplicates
-from kairoseq.engines.gls.moderated.weights import flatten_weights, weigh_cells, weigh_groups
+from kairoseq.engines.gls.moderated.weights import weigh_cells, weigh_groups
 from kairoseq.engines.gls.options import GlsOptions
 from kairoseq.engines.gls.positions import estimate_positions, given_positions
 from kairoseq.engines.gls.solver import Batch

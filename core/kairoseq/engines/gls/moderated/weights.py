@@ -1,11 +1,10 @@
-"""Precision weights for genes, groups and samples that vary more than the trend."""
+"""Precision weights for groups and samples that vary more than the trend."""
 
 import numpy as np
 
 from kairoseq.arrays import Floats, Ints, Mask
 from kairoseq.design.estimability import row_basis
 from kairoseq.engines.gls.genes import Genes
-from kairoseq.parallel import in_order
 
 _BLOCKS_TO_JUDGE_BY = 64
 _ROUNDS = 4
@@ -13,30 +12,6 @@ _LEAST_RESIDUAL_SHARE = 0.1  # a sample that the design all but fits says nothin
 _MOST_LOG_RATIO = 2.0
 _DOUBT_IN_SUBJECTS = 2
 _CORRELATIONS = _CELL_SHARES = np.linspace(0, 0.95, 20)
-
-
-def flatten_weights(genes: Genes) -> None:
-    """Take a gene's variance beyond the trend as the same in every sample, not as a multiple.
-
-    voom trusts high counts because counting noise is small there. What a gene varies beyond that
-    is not counting noise, and one that switches on by chance would be trusted just where it did.
-    For that reason too, a sample is trusted above the gene's average only as far as other samples
-    vouch for its level: by 1 − its leverage.
-    """
-    samples, leverage = genes.solver.samples, genes.solver.leverage[:, None]
-
-    def flatten(part: slice) -> None:
-        weighted = genes.weighted[part]
-        trend = 1 / weighted[:, :samples] ** 2
-        typical = trend.mean(axis=1, keepdims=True)
-        own = np.sum(weighted[:, samples:] ** 2 * trend, axis=1, keepdims=True) / genes.solver.df
-        variances = trend + leverage * np.maximum(typical - trend, 0) + np.maximum(own - typical, 0)
-        # The average variance stays the trend's, so that the prior applies as before.
-        change = np.sqrt(trend / variances * (variances.mean(axis=1, keepdims=True) / typical))
-        weighted[:, :samples] *= change
-        weighted[:, samples:] *= change
-
-    list(in_order(flatten, genes.solver.chunks(genes.blocks), genes.threads))
 
 
 def weigh_groups(genes: Genes) -> Floats:
