@@ -13,9 +13,15 @@ def candidates(layout, common):
     apart /= apart[same_subject].max()
     own = 0 if common else 0.15
     passing = [own * noise + (1 - own) * end**apart for end in (0.001, 0.03, 0.2, 0.5)]
-    for pivot in 0, visits.mean():
-        slope = np.outer(times - pivot, times - pivot) / np.mean((visits - pivot) ** 2)
-        passing += [share * slope + (1 - share) * noise for share in (0.5, 0.85)]
+    shapes = [[times - pivot] for pivot in (0, visits.mean())]
+    if not common:
+        centred = (times - visits.mean()) / visits.std()
+        shapes += [[centred**2], [centred, centred**2]]
+    first = np.unique(times, return_index=True)[1]
+    for shape in map(np.array, shapes):
+        course = shape.T @ shape / np.mean(np.sum(shape**2, axis=0)[first])
+        shares = (0.5, 0.85) if common else (0.2, 0.5, 0.85, 0.97)
+        passing += [share * course + (1 - share) * noise for share in shares]
     pool = [s + (1 - s) * noise for s in (0, 0.2, 0.4, 0.6, 0.75, 0.87, 0.95, 0.985)]
     pool += [s + (1 - s) * rest for rest in passing for s in (0, 0.35, 0.7, 0.9)]
     pool = np.array(pool) * same_subject

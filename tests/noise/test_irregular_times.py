@@ -103,6 +103,8 @@ def test_a_contrast_follows_the_smooth_curve_except_in_features_with_a_pulse():
     found = [np.sum(called(each.contrasts["rise"]) < 200) for each in (ours, spline)]
     assert found[0] > 0.9 * found[1] > 60
     pulses = range(200, 220)
-    falls = [each.contrasts["rise"].loc[pulses, "logFC"].mean() for each in (ours, spline)]
-    assert falls[0] < falls[1] - 0.3  # the truth is -3
-    assert ours.contrasts["after"].loc[pulses, "logFC"].abs().mean() < 0.2
+    assert ours.contrasts["rise"].loc[pulses, "logFC"].mean() < -1.6
+    invented = [
+        each.contrasts["after"].loc[pulses, "logFC"].abs().mean() for each in (ours, spline)
+    ]
+    assert invented[0] < 0.2 and invented[1] > 2 * invented[0]

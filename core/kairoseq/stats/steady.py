@@ -109,4 +109,4 @@ def steady_profile(values: Floats, usable: Mask, effects: Floats) -> Floats:
         if step @ step * precisions.mean() < _SETTLED**2 * typical:
             break
     profile = np.bincount(np.flatnonzero(usable), weights, len(values)) @ values / weights.sum()
-    return profile - profile.mean()
+    return (profile - profile.mean()).round(8)  # so that the genes' order leaves no trace

@@ -71,7 +71,7 @@ def learn_unevenness(
             world.apply(drawn, world.scales(len(noise), np.random.default_rng(seed)))
         drawn /= np.where(present, root_weights, np.inf) if gaps else root_weights
         if gaps:
-            gappy = GappyLeastSquares(basis, from_blocks(present))
+            gappy = GappyLeastSquares(basis, present.mT.reshape(-1, count))
             rest = gappy.residuals(from_blocks(drawn)).reshape(len(drawn), -1, count).mT
         else:
             rest = drawn - basis @ (basis.T @ drawn)

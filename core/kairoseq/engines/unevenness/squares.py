@@ -21,7 +21,7 @@ class Squares:
         if not samples.independent:
             means = samples.unit_means(residuals)
             if not present.all():
-                means /= samples.unit_means(1.0 * present) + _TINY
+                means /= samples.unit_means(present.astype(np.float64)) + _TINY
             lasting = means[:, samples.units] * present
         self._passing, self._lasting = residuals - lasting, lasting
         for part in self._passing, self._lasting:
