@@ -53,6 +53,14 @@ def as_sums(matrix: Floats) -> Sums:
     return Sums(starts(row, len(matrix)), indices(column), matrix[row, column].astype(float))
 
 
+def sparse_sums(row: Ints, column: Ints, factor: Floats | float, rows: int) -> Sums:
+    """As `as_sums`, of the matrix that has these elements. The three are broadcast together."""
+    row, column, factor = (each.ravel() for each in np.broadcast_arrays(row, column, factor))
+    order = np.flatnonzero(factor)
+    order = order[np.argsort(row[order], kind="stable")]
+    return Sums(starts(row[order], rows), indices(column[order]), factor[order].astype(float))
+
+
 def packed_index(row: Ints, column: Ints) -> Ints:
     high, low = np.maximum(row, column), np.minimum(row, column)
     return high * (high + 1) // 2 + low

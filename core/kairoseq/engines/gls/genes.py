@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from copy import copy
+from functools import cached_property
 
 import numpy as np
 
@@ -68,13 +69,15 @@ class Genes:
 
     def level_weights(self, part: slice, levels: Floats) -> Floats:
         """√w of these blocks' genes if they stayed at their `levels`, so that only depth tells."""
-        constant = np.linalg.lstsq(self.solver.matrix, np.ones(self.solver.samples))[0]
-        coefficients = empty(len(levels), self.solver.rank)
-        np.multiply(levels, constant[:, None], out=coefficients)
-        steady = OrdinaryFit(
-            self.weighted[part, : self.solver.samples].copy(), coefficients, levels
-        )
-        return self.voom.weigh(steady, self._trend)[:, : self.solver.samples]
+        coefficients, samples = empty(len(levels), self.solver.rank), self.solver.samples
+        np.multiply(levels, self._constant[:, None], out=coefficients)
+        unread = np.zeros((len(levels), samples, LANES))  # the values, which weights do not need
+        return self.voom.weigh(OrdinaryFit(unread, coefficients, levels), self._trend)[:, :samples]
+
+    @cached_property
+    def _constant(self) -> Floats:
+        """The coefficients that make every sample 1."""
+        return np.linalg.lstsq(self.solver.matrix, np.ones(self.solver.samples))[0].astype(float)
 
     def _weigh_normalised(self, values: Floats, means: Floats) -> None:
         """A feature's weight is the same in all its samples, and follows a trend in its mean."""

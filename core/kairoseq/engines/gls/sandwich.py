@@ -13,7 +13,7 @@ from kairoseq.arrays import Floats
 from kairoseq.design.directions import whitened
 from kairoseq.engines.gls.method import Method
 from kairoseq.engines.gls.solver import Batch, Solver, multiply
-from kairoseq.kernels.blocks import as_sums, pack, unpack
+from kairoseq.kernels.blocks import pack, sparse_sums, unpack
 from kairoseq.progress import Stage
 from kairoseq.stats.moderation import garrote
 
@@ -30,8 +30,9 @@ class Sandwich:
         self._method, solver = method, method.genes.solver
         layout = solver.schedule.layout
         unit = layout.subject if layout.cage is None else layout.cage
-        self._members = 1.0 * (unit == np.arange(unit.max() + 1)[:, None])
-        self._scores = as_sums((self._members[:, None] * solver.matrix.T).reshape(-1, len(unit)))
+        self._starts, rank = np.flatnonzero(np.diff(unit, prepend=-1)), solver.rank
+        place, sample = unit[:, None] * rank + np.arange(rank), np.arange(len(unit))[:, None]
+        self._scores = sparse_sums(place, sample, solver.matrix, len(self._starts) * rank)
         self._basis, self._triangle = np.linalg.qr(whitened(solver.matrix, layout))
         self._inflations = self._judge(matrices, stage)
 
@@ -72,9 +73,10 @@ class Sandwich:
 
     def _beyond_chance(self, matrix: Floats, ratios: Floats) -> Floats:
         tested = self._basis @ np.linalg.qr(np.linalg.solve(self._triangle.T, matrix.T)).Q
-        whole = self._members @ np.sum(tested**2, axis=1)
+        whole = np.add.reduceat(np.sum(tested**2, axis=1), self._starts)
         # Fitting takes this much of each subject's pull out of its residuals.
-        fitted = [np.sum((tested[own].T @ self._basis[own]) ** 2) for own in self._members > 0]
+        overlaps = np.add.reduceat(tested[:, :, None] * self._basis[:, None], self._starts)
+        fitted = np.sum(overlaps**2, axis=(1, 2))
         left = np.maximum(whole - fitted, 1e-12)
         df = left.sum() ** 2 / (left @ whole)
         if df < 1:

@@ -9,8 +9,7 @@ from kairoseq.arrays import Floats, Ints, Mask
 from kairoseq.design.model import Design
 from kairoseq.design.quick_test import QuickTest
 from kairoseq.kernels.algebra import apply_sums
-from kairoseq.kernels.blocks import as_sums, empty
-from kairoseq.kernels.plan import Sums
+from kairoseq.kernels.blocks import empty, sparse_sums
 from kairoseq.layout.model import Layout
 
 _MOST_VISITS, _STAGES = 12, 4
@@ -95,11 +94,13 @@ class Samples:
 
     def unit_means(self, values: Floats) -> Floats:
         """0 for a sample on its own, whose level cannot be told from its passing noise."""
-        means = empty(len(values), int(self.units[-1]) + 1)
-        apply_sums(self._means, np.ascontiguousarray(values), means)
-        return means
+        sizes = np.bincount(self.units)[self.units]
+        return added_up(values, self.units, (sizes > 1) / sizes)
 
-    @cached_property
-    def _means(self) -> Sums:
-        sizes = np.bincount(self.units)[:, None]
-        return as_sums((self.units == np.arange(len(sizes))[:, None]) * (sizes > 1) / sizes)
+
+def added_up(values: Floats, level: Ints, factors: Floats | float = 1.0) -> Floats:
+    """Over the samples of each value of `level`."""
+    sums = empty(len(values), int(level.max()) + 1)
+    plan = sparse_sums(level, np.arange(len(level)), factors, sums.shape[1])
+    apply_sums(plan, np.ascontiguousarray(values), sums)
+    return sums

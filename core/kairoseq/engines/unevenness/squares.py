@@ -6,7 +6,7 @@ import numpy as np
 
 from kairoseq.arrays import Floats, Ints, Mask
 from kairoseq.engines.unevenness.noise import bands_of
-from kairoseq.engines.unevenness.samples import Samples
+from kairoseq.engines.unevenness.samples import Samples, added_up
 
 _TINY = 1e-30
 
@@ -75,6 +75,7 @@ class Squares:
 
 def _theil(shares: Floats, fair: Floats, level: Ints) -> Floats:
     if level.max() + 1 < len(level):
-        members = np.eye(level.max() + 1)[level].T
-        shares, fair = members @ shares, members @ fair
+        shares = added_up(shares, level)
+        even = fair.shape[2] == 1  # without gaps, all genes have the same
+        fair = np.bincount(level, fair.ravel())[:, None] if even else added_up(fair, level)
     return np.einsum("bil,bil->bl", shares, np.log(shares / fair))

@@ -8,7 +8,7 @@ import numpy as np
 
 from kairoseq.arrays import Floats
 from kairoseq.engines.gls.solver import Batch, Solver, multiply, standard_normal
-from kairoseq.kernels.blocks import as_sums, empty
+from kairoseq.kernels.blocks import empty, sparse_sums
 from kairoseq.layout.model import Layout
 
 _SHAPES = 3
@@ -23,9 +23,10 @@ class Courses:
             size = min(len(np.unique(times)), _SHAPES)
             shapes[own, :size] = np.linalg.qr(np.vander(times, size, increasing=True)).Q
         self._shapes = shapes.T[shapes.any(axis=0)]
-        members = subject == np.arange(count)[:, None]
-        each = (self._shapes[:, None] * members).reshape(-1, len(subject))
-        self._to_subjects, self._to_samples = as_sums(each), as_sums(each.T)
+        place = np.arange(len(self._shapes))[:, None] * count + subject
+        sample = np.arange(len(subject))
+        self._to_subjects = sparse_sums(place, sample, self._shapes, len(self._shapes) * count)
+        self._to_samples = sparse_sums(sample, place, self._shapes, len(subject))
 
     def distort(self, noise: Floats, distortion: float, random: np.random.Generator) -> None:
         """Multiply each gene's three variances by factors whose logarithms have this variance."""
