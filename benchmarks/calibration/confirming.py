@@ -14,7 +14,7 @@ from benchmarks.calibration.cache import CACHE, kept
 from benchmarks.calibration.peers import PAIRED, ask_peer
 from benchmarks.calibration.real_runs import FDR, REAL_PEERS, options_of, ours
 from benchmarks.calibration.scores import write_table
-from benchmarks.calibration.studies import HELD_OUT, study
+from benchmarks.calibration.studies import FURTHER, HELD_OUT, study
 from benchmarks.calibration.truths import generator
 from kairoseq.stats.fdr import adjust
 from kairoseq.stats.normalise import effective_sizes
@@ -49,7 +49,7 @@ COMPARISONS = (
     Comparison("shock", 2, 5),
     Comparison("coral", 10, 3, "Treatment"),
     Comparison("monocytes", 6, 3),
-    *map(_last_against_first, HELD_OUT),
+    *map(_last_against_first, FURTHER),
 )
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from benchmarks.calibration.studies import HELD_OUT
+from benchmarks.calibration.studies import FURTHER
 
 
 def deal_subjects(sheet: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
@@ -58,6 +58,6 @@ DEALS = (
     *(Deal(name, "time", ()) for name in ("pregnancy", "fly")),
     *(Deal(name, "time", ("group",)) for name in ("yeast", "liver")),
     *(Deal(name, "time", ("subject", "group")) for name in ("t-cells", "coral", "parathyroid")),
-    *(Deal(name, "group", None) for name in HELD_OUT),
-    *(Deal(name, "time", ("subject",)) for name in HELD_OUT),
+    *(Deal(name, "group", None) for name in FURTHER),
+    *(Deal(name, "time", ("subject",)) for name in FURTHER),
 )

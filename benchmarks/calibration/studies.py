@@ -9,10 +9,14 @@ import pandas as pd
 from benchmarks.calibration.cache import CACHE
 from benchmarks.calibration.real import SHARED
 
-# Studies that took no part in developing the method: a folder for each, with counts.tsv.gz and a
-# samples.tsv of `subject`, `time` from 0, and perhaps `group`.
-_HELD_OUT_FOLDER = CACHE.with_name("held-out")
-HELD_OUT = tuple(sorted(each.parent.name for each in _HELD_OUT_FOLDER.glob("*/samples.tsv")))
+# Each has counts.tsv.gz, and a samples.tsv of `subject`, `time` from 0, and perhaps `group`.
+FURTHER = {
+    sheet.parent.name: sheet.parent
+    for folder in ("more-studies", "held-out")
+    for sheet in sorted(CACHE.with_name(folder).glob("*/samples.tsv"))
+}
+# These took no part in developing the method.
+HELD_OUT = tuple(name for name, folder in FURTHER.items() if folder.parent.name == "held-out")
 ROLES = ("subject", "time", "group")
 _FEWEST_READS = 15  # no filter keeps a gene with fewer, and leaving those out saves time
 
@@ -21,7 +25,7 @@ Study = tuple[pd.DataFrame, pd.DataFrame]  # genes × samples, and a sheet index
 
 def _folder(name: str, visits: tuple[str, ...] = (), **roles: str | None) -> Study:
     """`roles` name the sheet's columns, or drop a role with None."""
-    folder = (_HELD_OUT_FOLDER if name in HELD_OUT else SHARED / "data") / name
+    folder = FURTHER.get(name, SHARED / "data" / name)
     counts, sheet = (
         pd.read_csv(folder / file, sep="\t", index_col=0)
         for file in ("counts.tsv.gz", "samples.tsv")
@@ -63,7 +67,7 @@ _READERS: dict[str, Callable[[], Study]] = {
     "liver": lambda: _folder("liver_circadian_hfd", group="diet"),
     "parathyroid": lambda: _folder("parathyroid_techreps", group="treatment"),
     "monocytes": _monocytes,
-} | {name: partial(_folder, name) for name in HELD_OUT}
+} | {name: partial(_folder, name) for name in FURTHER}
 STUDIES = tuple(_READERS)
 
 

@@ -68,7 +68,7 @@ def test_weights_do_not_follow_random_dropouts():
     logs = log_means(sheet, rng, 4000, 0, 0.5, level=6)
     dropping = 1 / (1 + np.exp(logs.mean(axis=1, keepdims=True) - 5))
     logs[rng.random(logs.shape) < dropping] = -np.inf
-    assert excess(pd.concat(analyse(logs, sheet, rng).tests)) < 1.35
+    assert excess(pd.concat(analyse(logs, sheet, rng).tests)) < 1.2
 
 
 def test_shallow_libraries_cost_the_deep_ones_nothing():
