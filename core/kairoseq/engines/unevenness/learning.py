@@ -130,8 +130,8 @@ def _with_outliers(
     world: Unevenness, observed: Squares, expected: Squares, usual: list[Floats]
 ) -> Unevenness:
     """A few genes are far less even than the average, and it is they that head a table."""
-    shares, odds = observed.largest_shares(usual)
-    far = odds > np.quantile(expected.largest_shares(usual)[1], 1 - _FAR_OUT)
+    shares, odds = observed.farthest(usual)
+    far = odds > np.quantile(expected.farthest(usual)[1], 1 - _FAR_OUT)
     by_chance = _FAR_OUT * len(far)
     if far.sum() - by_chance < _BEYOND_CHANCE * np.sqrt(2 * by_chance):
         return world

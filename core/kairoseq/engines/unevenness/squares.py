@@ -59,12 +59,15 @@ class Squares:
         errors = [np.nanstd(part, axis=1) / np.sqrt(np.isfinite(part[0]).sum()) for part in parts]
         return np.array([np.nanmean(part, axis=1) for part in parts]), np.array(errors) + 1e-6
 
-    def largest_shares(self, usual: list[Floats]) -> tuple[Floats, Floats]:
-        """The largest part that a sample has in each gene's squares, and that over the others'."""
-        shares, _ = self._compared(self._passing, self._samples.free, usual[1])
+    def farthest(self, usual: list[Floats]) -> tuple[Floats, Floats]:
+        """The part of each gene's squares that its farthest sample causes, and how far that is."""
+        free = self._samples.free
+        shares, _ = self._compared(self._passing, free, usual[1])
         largest = shares.max(axis=1)
         odds = largest / (1 - largest + _TINY) * (self._present.sum(axis=1) - 1)
-        return largest[np.isfinite(largest)], odds[np.isfinite(largest)]
+        # Fitting passes the rest of a sample's error on to its peers' residuals.
+        caused = largest / free[shares.argmax(axis=1)]
+        return caused[np.isfinite(largest)], odds[np.isfinite(largest)]
 
     def _compared(self, squares: Floats, weights: Floats, usual: Floats) -> tuple[Floats, Floats]:
         """Each gene's shares of its squares, and what they would be if the noise were even."""
