@@ -78,4 +78,4 @@ def study(name: str, genes: int | None = None) -> Study:
     counts = counts[~counts.index.duplicated() & (counts.sum(axis=1) >= _FEWEST_READS)]
     if genes and genes < len(counts):
         counts = counts.sample(genes, random_state=0)
-    return counts.rename_axis("gene_id"), sheet.rename_axis("sample")
+    return counts.rename(str).rename_axis("gene_id"), sheet.rename_axis("sample")

@@ -13,7 +13,7 @@ from kairoseq.design.model import Design
 from kairoseq.engines.unevenness import stages_of
 from kairoseq.parallel import chunks
 
-_BY_CHANCE = 0.001  # the share of even genes that a stretch is allowed to single out
+_BY_CHANCE = 0.01  # the share of even genes that a stretch is allowed to single out
 _COUNTING_NOISE = np.log(2) ** -2  # times 1 / reads, on the log2 scale
 _USUAL_VARIANCE = 0.05  # beyond that; it only sets the reads at which counting noise fades
 
