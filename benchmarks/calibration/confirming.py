@@ -22,6 +22,7 @@ from kairoseq.stats.normalise import effective_sizes
 _GENES = 2000
 _SPLITS = 12
 _CONFIRMING_P = 0.05
+SAME_LENGTH = "as many as paired limma"
 
 
 @dataclass(frozen=True)
@@ -102,9 +103,12 @@ def verdicts_of(counts: pd.DataFrame, pairs: pd.DataFrame) -> pd.Series:
     )
 
 
-def tally(found: pd.DataFrame, verdicts: pd.Series) -> list[dict[str, object]]:
+def tally(found: pd.DataFrame, verdicts: pd.Series, length: int) -> list[dict[str, object]]:
+    """Lists of one `length` compare the methods' rankings, whatever their p-values' calibration."""
     agreement = np.sign(found["logFC"]) * verdicts[found.index]
     p = found["P.Value"].to_numpy()
+    lists = {"FDR 0.05": adjust(p, "bh") <= FDR, "p 0.005": p <= 0.005}
+    lists[SAME_LENGTH] = p.argsort().argsort() < length
     return [
         {
             "called_at": name,
@@ -112,7 +116,7 @@ def tally(found: pd.DataFrame, verdicts: pd.Series) -> list[dict[str, object]]:
             "confirmed": (agreement[called] > 0).sum(),
             "wrong_sign": (agreement[called] < 0).sum(),
         }
-        for name, called in (("FDR 0.05", adjust(p, "bh") <= FDR), ("p 0.005", p <= 0.005))
+        for name, called in lists.items()
     ]
 
 
@@ -122,13 +126,17 @@ def main() -> None:
         for comparison in (each for each in COMPARISONS if each.study in given.studies):
             counts, _, others = split(comparison, number)
             verdicts = verdicts_of(counts, others)
-            for method in given.methods:
+            answers = {}
+            for method in dict.fromkeys(("paired limma", *given.methods)):
                 path = CACHE / "confirming" / method / f"{comparison.study}-{number}.pickle"
                 work = None if given.cached_only else partial(discover, comparison, number, method)
                 if (found := kept(path, work, method in given.redo)) is not None:
-                    about = {"study": comparison.study, "held_out": comparison.study in HELD_OUT}
-                    about |= {"subjects": comparison.subjects, "method": method}
-                    rows += [about | row for row in tally(found, verdicts)]
+                    answers[method] = found
+            for method, found in answers.items() if "paired limma" in answers else ():
+                length = np.sum(adjust(answers["paired limma"]["P.Value"].to_numpy(), "bh") <= FDR)
+                about = {"study": comparison.study, "held_out": comparison.study in HELD_OUT}
+                about |= {"subjects": comparison.subjects, "method": method}
+                rows += [about | row for row in tally(found, verdicts, int(length))]
     cells = pd.DataFrame(rows).groupby(
         ["study", "held_out", "subjects", "called_at", "method"], sort=False
     )

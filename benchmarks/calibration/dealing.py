@@ -18,7 +18,7 @@ from benchmarks.calibration.truths import generator
 from kairoseq.stats.fdr import adjust, probable_changes
 
 # R's methods are slow, so they get the first deals and fewer genes.
-_RUNS = {"run": 40, "profiles": 20, "paired limma": 6, "voomLmFit": 6, "edgeR": 6}
+_RUNS = {"run": 40, "profiles": 40, "paired limma": 6, "voomLmFit": 6, "edgeR": 6}
 _PEER_GENES = 1000
 _NULL_KINDS = {
     "group": {"group", "interaction", "groups_at_visit", "difference_of_changes"},

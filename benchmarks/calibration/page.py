@@ -11,9 +11,10 @@ import pandas as pd
 
 from benchmarks.calibration.cache import RESULTS
 from benchmarks.calibration.chart import draw_chart
+from benchmarks.calibration.confirming import SAME_LENGTH
 from benchmarks.calibration.real_runs import COMMANDS, REAL_PEERS
 from benchmarks.calibration.scores import CELL
-from benchmarks.calibration.verdicts import AT_FDR, Verdict, verdicts
+from benchmarks.calibration.verdicts import AT_FDR, FEWEST_CONFIRMED, Verdict, verdicts
 
 PUBLISHED_DIGITS = {"found": 1, "fdp": 3, "area": 4}
 DOCS = Path(__file__).resolve().parents[2] / "docs"
@@ -60,17 +61,14 @@ def _dealing(dealing: pd.DataFrame) -> str:
 
 
 def _confirming(confirming: pd.DataFrame) -> str:
-    methods = ("run", *REAL_PEERS)
-    cells = confirming[confirming["called_at"] == AT_FDR].groupby(["study", "subjects"], sort=False)
-    rows = [
-        (
-            _name(own),
-            subjects,
-            *(f"{count:.0f}" for count in own.set_index("method")["confirmed"][list(methods)]),
-        )
-        for (_, subjects), own in cells
-    ]
-    return markdown(["Study", "Subjects", "`run`", *REAL_PEERS], rows)
+    methods, rows = ["run", *REAL_PEERS], []
+    for (_, subjects), own in confirming.groupby(["study", "subjects"], sort=False):
+        counts = own.set_index(["called_at", "method"])["confirmed"]
+        shown = [*counts[AT_FDR][methods], counts[SAME_LENGTH]["run"]]
+        if max(shown) >= FEWEST_CONFIRMED:
+            rows.append((_name(own), subjects, *(f"{count:.0f}" for count in shown)))
+    header = ["Study", "Subjects", "`run`", *REAL_PEERS, "`run`, a list as long as limma's"]
+    return markdown(header, rows)
 
 
 def _methods(scores: pd.DataFrame) -> str:

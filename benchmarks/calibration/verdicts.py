@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 from scipy.stats import binom
 
@@ -12,6 +13,7 @@ from benchmarks.calibration.real_runs import COMMANDS, FDR
 MOST_FDP = 0.06
 COVERAGE = (0.93, 0.97)
 AT_FDR = "FDR 0.05"
+FEWEST_CONFIRMED = 1  # a study in which neither method confirms a gene compares nothing
 _MOST_DEALS = 0.075
 _GAIN_OVER_LIMMA = 1.2
 _MOST_WRONG_SIGNS = 0.05
@@ -52,7 +54,8 @@ def _dealt(tests: pd.DataFrame) -> Iterator[Verdict]:
 
 def _confirmed(rows: pd.DataFrame) -> Iterator[Verdict]:
     ours, limma = (rows[rows["method"] == m].set_index("study") for m in ("run", "paired limma"))
-    ratios = (ours["confirmed"] / limma["confirmed"]).dropna()
+    judged = np.maximum(ours["confirmed"], limma["confirmed"]) >= FEWEST_CONFIRMED
+    ours, ratios = ours[judged], (ours["confirmed"] / limma["confirmed"])[judged]
     yield Verdict(
         "Confirmed: as many as paired limma in every study",
         f"in {(ratios >= 1).sum()} of {len(ratios)}; the least is {ratios.min():.2f} times",

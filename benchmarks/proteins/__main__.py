@@ -1,4 +1,4 @@
-"""python -m benchmarks.proteins dealing | confirming | speed. Needs R with limma and statmod."""
+"""python -m benchmarks.proteins dealing | confirming | sizes | speed. Needs R with limma and statmod."""
 
 import subprocess
 import sys
@@ -126,6 +126,26 @@ def confirming() -> pd.DataFrame:
     return pd.DataFrame(rows, columns=columns).groupby(columns[:3]).mean()
 
 
+def sizes() -> pd.DataFrame:
+    """False discoveries in simulated panels and proteomes, with a tenth of the values missing."""
+    rows = []
+    for features, studies in (PANEL, 300), (20_000, 6):
+        for number in range(studies):
+            study = kairoseq.simulate(
+                genes=features, subjects=6, depth=3000, covariates=0, seed=number
+            )
+            values = np.log2(study.counts + 0.5)
+            values -= (values - values.mean(axis=1).to_numpy()[:, None]).median()
+            values = values.mask(generator("sizes", number).random(values.shape) < 0.1)
+            result = ours(values, study.samples[["sample", "subject", "time", "group"]])
+            truth = study.truth.set_index("gene_id")
+            for test in result.tests:
+                changed = truth[test][result.significant(test)["gene_id"]]
+                rows.append((features, test, (changed == 0).sum() / max(len(changed), 1)))
+    table = pd.DataFrame(rows, columns=["features", "test", "FDP"])
+    return table.groupby(["features", "test"])["FDP"].agg(["mean", "sem"])
+
+
 def speed() -> pd.DataFrame:
     """Whole commands, on 20,000 simulated features × 60 samples with 5% missing."""
     study = kairoseq.simulate(genes=20_000, subjects=6, times="0,1,3,7,14", covariates=0)
@@ -146,7 +166,9 @@ def speed() -> pd.DataFrame:
 
 if __name__ == "__main__":
     print(
-        {"dealing": dealing, "confirming": confirming, "speed": speed}[sys.argv[1]]()
+        {"dealing": dealing, "confirming": confirming, "sizes": sizes, "speed": speed}[
+            sys.argv[1]
+        ]()
         .round(3)
         .to_string()
     )
