@@ -210,9 +210,7 @@ class GlsFit(Fit):
         tables["mean_variance"] = tables["mean_variance"][self.converged].reset_index(drop=True)
         positions = [] if described.positions is None else described.positions.tolist()
         return MethodRecord(
-            methods=methods_text(
-                design, described, self._options, genes.count, counted=genes.counted
-            ),
+            methods=methods_text(design, described, self._options, genes),
             estimates={"engine": "repeated-measures", **described.estimates},
             gene_estimates=described.columns,
             diagnostics=tables,

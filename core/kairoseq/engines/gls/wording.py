@@ -3,8 +3,10 @@
 import numpy as np
 
 from kairoseq.design.model import Design
+from kairoseq.engines.gls.genes import Genes
 from kairoseq.engines.gls.method import Description
 from kairoseq.engines.gls.options import GlsOptions
+from kairoseq.engines.gls.sandwich import Sandwich
 from kairoseq.layout import Layout
 from kairoseq.words import counted as number_of
 from kairoseq.words import in_words
@@ -15,6 +17,10 @@ _VOOM = (
     "2014)"
 )
 _TREND = "Variances were allowed to follow a trend in the features' means"
+_SANDWICH = (
+    "Where subjects disagreed about an effect more than this covariance allows, its variance was "
+    "raised toward the cluster-robust estimate."
+)
 _CORRELATIONS = {
     "car1": "a continuous first-order autoregressive correlation",
     "unstructured": "an unstructured correlation",
@@ -23,18 +29,17 @@ _CORRELATIONS = {
 }
 
 
-def methods_text(
-    design: Design, described: Description, options: GlsOptions, genes: int, *, counted: bool
-) -> str:
-    layout, published = design.layout, options.method == "rmrnaseq"
+def methods_text(design: Design, described: Description, options: GlsOptions, genes: Genes) -> str:
+    layout, counted, published = design.layout, genes.counted, options.method == "rmrnaseq"
     gene = "gene" if counted else "feature"
     sentences = [
         f"{_VOOM if counted else _TREND}, and each {gene} was fitted with a linear model "
         f"({design.summary.model}).",
         _rmrnaseq(layout, described, options) if published else _moderated(layout, gene, counted),
+        _SANDWICH * (not published and Sandwich.applies_to(genes.solver)),
         _cages(layout, gene),
         _quality_weights(described, gene),
-        _bootstrap(described, options, genes, gene),
+        _bootstrap(described, options, genes.count, gene),
     ]
     return " ".join(filter(None, sentences))
 
@@ -62,7 +67,7 @@ def _rmrnaseq(layout: Layout, described: Description, options: GlsOptions) -> st
 
 
 def _moderated(layout: Layout, gene: str, counted: bool) -> str:
-    steps = ["flattened for genes that varied more than the trend"] * counted
+    steps = ["flattened for genes that held still or varied more than the trend"] * counted
     steps += ["scaled by each group's average variance"] * (len(layout.groups) > 1)
     weights = f"The weights were {', and '.join(steps)}. " if steps else ""
     if not layout.repeated:
