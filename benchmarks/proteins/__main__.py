@@ -1,4 +1,7 @@
-"""python -m benchmarks.proteins dealing | confirming | sizes | speed. Needs R with limma and statmod."""
+"""python -m benchmarks.proteins dealing | confirming | sizes | speed
+
+Needs R with limma and statmod.
+"""
 
 import subprocess
 import sys
