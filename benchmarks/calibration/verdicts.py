@@ -45,9 +45,10 @@ def _dealt(tests: pd.DataFrame) -> Iterator[Verdict]:
     )
     each = tests.groupby(["study", "method"])[["with_discovery", "tables"]].sum()
     over = each.index[binom.sf(each["with_discovery"] - 1, each["tables"], FDR) < 0.05]
+    above = {command: [study for study, own in over if own == command] for command in COMMANDS}
     yield Verdict(
         "Dealt: no study significantly above 5% (binomial, p < 0.05)",
-        "above: " + (", ".join(f"{study} in `{command}`" for study, command in over) or "none"),
+        "; ".join(f"above in `{name}`: {', '.join(own) or 'none'}" for name, own in above.items()),
         over.empty,
     )
 

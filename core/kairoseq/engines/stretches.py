@@ -5,15 +5,17 @@ any test that leans on that stretch. With repeated samples, each gene's covarian
 """
 
 import numpy as np
-from scipy.special import fdtri
+from scipy.special import betaincinv
 
-from kairoseq.arrays import Floats
+from kairoseq.arrays import Floats, Mask
 from kairoseq.assay import Assay
 from kairoseq.design.model import Design
 from kairoseq.engines.unevenness import stages_of
 from kairoseq.parallel import chunks
 
-_BY_CHANCE = 0.01  # the share of even genes that a stretch is allowed to single out
+# The share of even genes that a stretch is allowed to single out; the larger where the study has
+# enough such genes that most of those singled out are real.
+_BY_CHANCE, _BY_CHANCE_IF_COMMON, _COMMON = 0.001, 0.01, 0.02
 _COUNTING_NOISE = np.log(2) ** -2  # times 1 / reads, on the log2 scale
 _USUAL_VARIANCE = 0.05  # beyond that; it only sets the reads at which counting noise fades
 
@@ -29,15 +31,21 @@ class NoisyStretches:
         # Each gene's variance in each stretch over its average; 1 unless it is beyond chance.
         self._ratios = np.ones((len(assay.values), len(df)))
         df, rest = df[judged], rest[judged]
-        limits = fdtri(df, rest, 1 - _BY_CHANCE) * df / rest
+        shares = np.zeros((len(assay.values), len(df)))
         for part in chunks(len(assay.values) * judged.any(), 2048):
             fitted = assay.values[part] @ basis @ basis.T
             squares = (assay.values[part] - fitted) ** 2
             if assay.counts is not None:
                 squares /= _USUAL_VARIANCE + _COUNTING_NOISE / np.exp2(fitted + assay.log_scale)
-            own, total = squares @ self._members[:, judged], squares.sum(axis=1, keepdims=True)
-            noisy = own > limits * (total - own) + 1e-20
-            self._ratios[part, judged] = np.where(noisy, own / (total + 1e-20) * (1 + rest / df), 1)
+            totals = squares.sum(axis=1, keepdims=True) + 1e-20
+            shares[part] = squares @ self._members[:, judged] / totals
+
+        def beyond(chance: float) -> Mask:
+            return shares > betaincinv(df / 2, rest / 2, 1 - chance)
+
+        noisy = beyond(_BY_CHANCE_IF_COMMON)
+        noisy = noisy if noisy.sum() > _COMMON * noisy.size else beyond(_BY_CHANCE)
+        self._ratios[:, judged] = np.where(noisy, shares * (1 + rest / df), 1)
 
     def inflation(self, matrix: Floats) -> Floats:
         """For each gene, the factor by which the model understates the variance of Lβ."""

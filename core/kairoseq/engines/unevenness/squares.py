@@ -79,6 +79,6 @@ class Squares:
 def _theil(shares: Floats, fair: Floats, level: Ints) -> Floats:
     if level.max() + 1 < len(level):
         shares = added_up(shares, level)
-        even = fair.shape[2] == 1  # without gaps, all genes have the same
-        fair = np.bincount(level, fair.ravel())[:, None] if even else added_up(fair, level)
+        whole = np.broadcast_to(fair, (*fair.shape[:2], shares.shape[2]))
+        fair = added_up(whole.copy(), level)
     return np.einsum("bil,bil->bl", shares, np.log(shares / fair))
