@@ -107,3 +107,16 @@ def test_rmrnaseq_refuses_both(options, message):
     values = normalised(sheet, 50) if "family" in options else null_counts(sheet, 50)
     with pytest.raises(InputError, match=message):
         analyse(sheet, values, method="rmrnaseq", **options)
+
+
+def test_profiles_of_independent_samples_say_what_a_feature_cannot_answer():
+    sheet = parallel(subjects=3)
+    values = pd.DataFrame(normalised(sheet, 100, missing=0), columns=sheet.index).rename(
+        "g{}".format
+    )
+    values.loc["g0", sheet["group"] == "KO"] = np.nan
+    samples = sheet.drop(columns="subject").reset_index(names="sample")
+    result = kairoseq.profiles(values, samples, time="time", group="group", family="gaussian")
+    row = result.tests["KO_vs_WT"].loc[0]
+    assert np.isnan(row["P.Value"]) and row["status"] != "ok"
+    assert result.tests["time_in_WT"].loc[0, "status"] == "ok"

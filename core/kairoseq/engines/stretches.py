@@ -13,8 +13,8 @@ from kairoseq.design.model import Design
 from kairoseq.engines.unevenness import stages_of
 from kairoseq.parallel import chunks
 
-# The share of even genes that a stretch is allowed to single out; the larger where the study has
-# enough such genes that most of those singled out are real.
+# The share of even genes that a stretch is allowed to single out: the larger one in a study where
+# most of those that it singles out are then real.
 _BY_CHANCE, _BY_CHANCE_IF_COMMON, _COMMON = 0.001, 0.01, 0.02
 _COUNTING_NOISE = np.log(2) ** -2  # times 1 / reads, on the log2 scale
 _USUAL_VARIANCE = 0.05  # beyond that; it only sets the reads at which counting noise fades

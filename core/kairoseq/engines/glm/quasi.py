@@ -90,7 +90,8 @@ class QuasiFit(GlmFit):
         test = self._f_test(np.arange(len(self.df)), *self.gained(matrix))
         statistic = self._beyond_centre(test.statistic, matrix)
         null = self._uneven.added_to(test.null, matrix)
-        return Test(statistic, np.nan_to_num(null.p_value(statistic), nan=1.0), null)
+        p_value = null.p_value(statistic)  # NaN where gaps leave nothing of the hypothesis
+        return Test(statistic, p_value if self.regression.gaussian else np.fmin(p_value, 1), null)
 
     def _beyond_centre(self, statistic: Floats, matrix: Floats) -> Floats:
         """F with the centre's error added to each gene's, which is taken in the design's shape."""
