@@ -82,3 +82,8 @@ def conditioning(matrix: Floats) -> Floats:
         change[np.ix_(coded, dense)] = -np.outer(constant, matrix[:, dense].mean(axis=0))
     size = np.abs(matrix @ change).max(axis=0)
     return change / np.where(size > 0, size, 1)
+
+
+def tested_axes(triangle: Floats, matrix: Floats) -> Floats:
+    """Orthonormal columns that span what Lβ = 0 tests, in the coordinates of Q, where X = QR."""
+    return np.linalg.qr(np.linalg.solve(triangle.T, matrix.T))[0]

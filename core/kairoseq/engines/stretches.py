@@ -9,6 +9,7 @@ from scipy.special import betaincinv
 
 from kairoseq.arrays import Floats, Mask
 from kairoseq.assay import Assay
+from kairoseq.design.estimability import tested_axes
 from kairoseq.design.model import Design
 from kairoseq.engines.unevenness import stages_of
 from kairoseq.parallel import chunks
@@ -49,5 +50,5 @@ class NoisyStretches:
 
     def inflation(self, matrix: Floats) -> Floats:
         """For each gene, the factor by which the model understates the variance of Lβ."""
-        tested = self._basis @ np.linalg.qr(np.linalg.solve(self._triangle.T, matrix.T))[0]
+        tested = self._basis @ tested_axes(self._triangle, matrix)
         return self._ratios @ (np.mean(tested**2, axis=1) @ self._members)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from kairoseq.arrays import Floats
+from kairoseq.design.estimability import tested_axes
 from kairoseq.design.model import Design
 from kairoseq.engines.fit import NullDistribution
 from kairoseq.engines.gls.null import Null, tally
@@ -63,6 +64,6 @@ class UnevenNull:
         """`null`, made stricter where uneven noise would exceed it, for Lβ = 0."""
         if not self.unevenness.found:
             return null
-        tested = np.linalg.qr(np.linalg.solve(self._triangle.T, matrix.T))[0]
+        tested = tested_axes(self._triangle, matrix)
         statistics = np.mean((tested.T @ self._effects) ** 2, axis=1, keepdims=True)
         return Stricter(null, Null(tally(statistics)[0], len(matrix), self._df))

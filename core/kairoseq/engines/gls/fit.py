@@ -59,9 +59,9 @@ class GlsFit(Fit):
         self._typical_mean = design.grid_matrix[len(design.grid_matrix) // 2][None]
         self._term_rows = term_rows(design)
         hypotheses = design.tests + design.contrasts
-        asked = [each.matrix for each in hypotheses]
-        asked += [part for each in hypotheses for part in each.matrices[1:]]
-        asked += [design.misfit] * (len(design.misfit) > 0)
+        compared = [each.matrix for each in hypotheses]
+        compared += [part for each in hypotheses for part in each.matrices[1:]]
+        asked = compared + [design.misfit] * (len(design.misfit) > 0)
         asked += [*self._term_rows.values(), self._typical_mean]
         rows = np.vstack(
             [*(row for each in design.contrasts for row in each.matrices), design.grid_matrix]
@@ -78,7 +78,7 @@ class GlsFit(Fit):
         with progress.stage("Testing", method.genes.blocks) as stage:
             self._solution, statistics, errors = self._solve(summarise, stage)
         if options.method == "moderated":
-            self._allow_for_noisy_genes([part for each in hypotheses for part in each.matrices])
+            self._allow_for_noisy_genes(compared)
         unanswered = self._unanswered([*asked, *rows[:, None]])
         self.converged = np.all(np.isfinite(np.hstack([statistics, errors])) | unanswered, axis=1)
         failed = ~self.converged

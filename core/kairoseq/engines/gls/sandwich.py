@@ -11,6 +11,7 @@ from scipy.special import chdtri
 
 from kairoseq.arrays import Floats
 from kairoseq.design.directions import whitened
+from kairoseq.design.estimability import tested_axes
 from kairoseq.engines.gls.method import Method
 from kairoseq.engines.gls.solver import Batch, Solver, multiply
 from kairoseq.kernels.blocks import pack, sparse_sums, unpack
@@ -72,7 +73,7 @@ class Sandwich:
         }
 
     def _beyond_chance(self, matrix: Floats, ratios: Floats) -> Floats:
-        tested = self._basis @ np.linalg.qr(np.linalg.solve(self._triangle.T, matrix.T)).Q
+        tested = self._basis @ tested_axes(self._triangle, matrix)
         whole = np.add.reduceat(np.sum(tested**2, axis=1), self._starts)
         # Fitting takes this much of each subject's pull out of its residuals.
         overlaps = np.add.reduceat(tested[:, :, None] * self._basis[:, None], self._starts)
