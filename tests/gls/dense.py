@@ -82,7 +82,9 @@ def scoring_step(gene, covariance, layout, rank, distortion):
     subjects, visits = layout.subject[-1] + 1, len(layout.visits)
     projection = gene.fit(covariance)[2]
     gradient = np.zeros_like(covariance)
-    gradient[np.ix_(gene.seen, gene.seen)] = np.outer(*[projection @ gene.y] * 2) - projection
+    scores = projection @ gene.y
+    scale = scores @ gene.y / (len(gene.y) - rank)
+    gradient[np.ix_(gene.seen, gene.seen)] = np.outer(scores, scores) / scale - projection
     gradient = np.einsum("sisj->ij", gradient.reshape(subjects, visits, subjects, visits))
     # The first two subjects share a cage, if there are cages.
     within = covariance[:visits, :visits] - covariance[0, visits]

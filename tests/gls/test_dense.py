@@ -42,8 +42,7 @@ class Study:
         self.batch = genes.batch(blocks)
         self.likelihoods = solver.likelihoods(self.batch, candidates)
         prior = MixturePrior.first_guess(blocks, self.likelihoods, genes.df)
-        for _ in range(steps):
-            prior = prior.improved(self.likelihoods, blocks)
+        prior = prior.fitted(self.likelihoods, blocks, steps)
         self.mixture = Mixture(genes, pool, candidates, prior)
         self.prior = prior.shares[0], prior.variances[0], prior.df[0]
         self.pool = dense.candidates(layout, schedule.common)

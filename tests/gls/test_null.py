@@ -22,8 +22,14 @@ def test_failed_fits_do_not_count():
 
 
 def test_the_tail_continues_beyond_the_draws_without_a_jump():
-    null, far = null_of(DRAWS, tail_df=100), stats.f(3, 12).isf([1e-5, 1e-7])
-    assert np.log10(null.p_value(far)) == pytest.approx([-5, -7], abs=0.6)
+    null = null_of(DRAWS[:3200], tail_df=100)
+    assert np.log10(null.p_value(stats.f(3, 12).isf([1e-3]))) == pytest.approx([-3], abs=0.4)
+    assert (np.diff(null.p_value(np.geomspace(0.01, 1e4, 5000))) <= 0).all()
+
+
+def test_the_far_tail_is_heavier_than_the_simulated_one():
+    null, far = null_of(DRAWS, tail_df=100), stats.f(3, 12).isf([1e-4, 1e-6, 1e-9])
+    assert np.log10(null.p_value(far)) == pytest.approx([-4, -5.2, -7], abs=0.45)
     assert (np.diff(null.p_value(np.geomspace(0.01, 1e4, 5000))) <= 0).all()
 
 

@@ -145,7 +145,7 @@ def test_scores_are_the_likelihoods_gradient(seed):
         case.solve(case.own + step * padded).deviances(case.batch.df)[0, 0, 0]
         for step in (1e-6, -1e-6)
     )
-    scores = case.solver.scores(case.batch, in_blocks(case.own), up_to_scale=True)
+    scores = case.solver.scores(case.batch, in_blocks(case.own))
     slope = np.sum(scores[0, :, 0] * direction * (2 - case.schedule.diagonal))
     assert slope == pytest.approx((below - above) / 2e-6, rel=1e-4, abs=1e-4)
 
@@ -217,7 +217,7 @@ def test_a_chains_scores_are_the_likelihoods_gradient():
         solver.solve(batch, in_blocks(correlations + step * direction)).deviances(df)[0, 0, 0]
         for step in (1e-6, -1e-6)
     )
-    scores = solver.scores(batch, in_blocks(correlations), up_to_scale=True)[0, :, 0]
+    scores = solver.scores(batch, in_blocks(correlations))[0, :, 0]
     assert scores @ direction == pytest.approx((below - above) / 4e-6, rel=1e-5)
 
 

@@ -35,11 +35,11 @@ def test_the_mean_of_few_reads_hardly_depends_on_depth(reads, depth):
 
 def test_silent_samples_do_not_make_a_gene_look_precise():
     rng = np.random.default_rng(1)
-    logs = log_means(SHEET, rng, 2000, level=10)
-    logs[:150, SHEET["group"] == "a"] = -30
+    logs = log_means(SHEET, rng, 8000, level=10)
+    logs[:600, SHEET["group"] == "a"] = -30
     errors = analyse(logs, SHEET, rng).contrasts["time1_vs_time0_in_b"]
-    assert excess(errors[errors.index < 150], 0.05) < 1.8
-    assert errors["SE"][errors.index < 150].median() > 0.9 * errors["SE"].median()
+    assert excess(errors[errors.index < 600], 0.05) < 1.7
+    assert errors["SE"][errors.index < 600].median() > 0.9 * errors["SE"].median()
 
 
 def test_a_gene_with_reads_only_in_lone_samples_is_not_tested():

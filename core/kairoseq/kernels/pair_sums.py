@@ -299,14 +299,14 @@ def scores(
     pairs: Pairs,
     sums: Blocks,
     covariances: Blocks,
-    profiled_df: Blocks,
+    residual_df: Blocks,
     scratch: Blocks,
     out: Blocks,
 ) -> None:
-    """`score` with σ² estimated on each gene's `profiled_df`, or σ² = 1 if none are given."""
+    """`score` with σ² estimated on each gene's `residual_df`."""
     work, last = carve(scratch), covariances.shape[1] - 1
     for block in range(len(sums)):
         values, covariance = rows(sums, block), rows(covariances, block)
         squares = evaluate(pairs, values, covariance, covariance[last], work)[1]
-        variance = squares / rows(profiled_df, block)[0] if len(profiled_df) else filled(1.0)
+        variance = squares / rows(residual_df, block)[0]
         score(pairs, values, variance, covariance[last], work, out.shape[1], rows(out, block))

@@ -60,9 +60,9 @@ class ChainSolver(PairSolver):
     def pairs(self) -> Ints:
         return self._linked
 
-    def scores(self, batch: Batch, covariances: Floats, *, up_to_scale: bool) -> Floats:
+    def scores(self, batch: Batch, covariances: Floats) -> Floats:
         """The gradient of the log-likelihood in each link's correlation."""
-        moments = self._scores(batch, covariances, len(self._precisions.start) - 1, up_to_scale)
+        moments = self._scores(batch, covariances, len(self._precisions.start) - 1)
         terms, unexplained = multiply(self._by_term, moments), 1 - covariances**2
         squares = covariances * terms[:, 1::2] - (1 + covariances**2) * terms[:, 2::2] / 2
         return (self._counts[:, None] * covariances - squares / unexplained) / unexplained

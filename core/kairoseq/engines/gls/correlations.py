@@ -167,7 +167,7 @@ def residual_correlations(genes: Genes, stage: Stage) -> Floats:
 
     def work(batch: Batch) -> tuple[Floats]:
         identity = independent.fit(batch).correlations
-        excess = solver.scores(batch, identity, up_to_scale=True) / counts
+        excess = solver.scores(batch, identity) / counts
         if schedule.gaps:
             present = np.sign(batch.weighted[:, : solver.samples]).mean(axis=1, keepdims=True)
             excess /= present ** (2 - schedule.diagonal[:, None])

@@ -12,6 +12,9 @@ BINS = int(_LAST_BIN - _FIRST_BIN + 1)
 EDGES = (np.arange(_FIRST_BIN, _LAST_BIN + 1) << _DROPPED_BITS).view(np.float64)  # lower ones
 _DRAWS_BEYOND_JOINT = 100  # with fewer, a count is noisier than the fitted tail is wrong
 _TAIL_DFS = np.geomspace(1, 1000, 60)
+# Dealt real studies follow the null down to this p-value. Beyond it lie the rare genes that no
+# simulation has, such as those of a genotype, and a tenfold smaller p is only four times as rare.
+_TRUSTED_P, _POWER_BEYOND = 1e-4, 0.6
 
 
 def tally(statistics: Floats) -> Ints:
@@ -24,7 +27,7 @@ def tally(statistics: Floats) -> Ints:
 
 
 class Null:
-    """p = (1 + #{F* ≥ F}) / (1 + #F*), continued by an F distribution if `tail_df` is given."""
+    """p = (1 + #{F* ≥ F}) / (1 + #F*), continued by a heavy tail if `tail_df` is given."""
 
     def __init__(self, counts: Ints, numerator_df: int, tail_df: float | None) -> None:
         self.numerator_df, self.draws = numerator_df, int(counts.sum())
@@ -51,6 +54,9 @@ class Null:
         if far.any():
             tail = fdtrc(self.numerator_df, self._df, statistic[far] / self._scale)
             p[far] = np.maximum(tail, 1e-300)
+        if np.isfinite(self._joint):
+            far = p < _TRUSTED_P
+            p[far] = _TRUSTED_P * (p[far] / _TRUSTED_P) ** _POWER_BEYOND
         return p
 
     def quantile(self, p_value: Floats | float) -> Floats:

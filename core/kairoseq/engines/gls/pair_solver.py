@@ -66,14 +66,13 @@ class PairSolver(Solver):
             self._pairs, batch.loaded, covariances, self._scratch(), packed, log_determinants
         )
 
-    def scores(self, batch: Batch, covariances: Floats, *, up_to_scale: bool) -> Floats:
-        """Twice the gradient of the log-likelihood in a subject's covariance matrix."""
-        return self._scores(batch, covariances, len(self.schedule.first), up_to_scale)
+    def scores(self, batch: Batch, covariances: Floats) -> Floats:
+        """Twice the gradient of the log-likelihood in a subject's covariance, at its best scale."""
+        return self._scores(batch, covariances, len(self.schedule.first))
 
-    def _scores(self, batch: Batch, covariances: Floats, rows: int, up_to_scale: bool) -> Floats:
+    def _scores(self, batch: Batch, covariances: Floats, rows: int) -> Floats:
         out = empty(len(covariances), rows)
-        df = batch.df if up_to_scale else batch.df[:0]
-        pair_sums.scores(self._pairs, batch.loaded, covariances, df, self._scratch(), out)
+        pair_sums.scores(self._pairs, batch.loaded, covariances, batch.df, self._scratch(), out)
         return out
 
     def sandwich(self, bread: Floats, fillings: Floats) -> Floats:

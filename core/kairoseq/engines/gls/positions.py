@@ -104,7 +104,7 @@ def _likelihood(genes: Genes, blocks: np.ndarray, free: np.ndarray, stage: Stage
         def work(batch: Batch) -> tuple[Floats, Floats]:
             fit = model.fit(batch)
             # At each gene's best ρ and σ², only the direct effect of τ is left in the gradient.
-            scores = solver.scores(batch, fit.correlations, up_to_scale=True)
+            scores = solver.scores(batch, fit.correlations)
             by_distance = -scores * fit.correlations * np.exp(fit.parameters)
             deviances = solver.solve(batch, fit.correlations).deviances(batch.df)
             return deviances, 1e6 * stretch @ by_distance

@@ -88,6 +88,6 @@ def _course_misfit(mixture: Mixture, batch: Batch, covariances: Floats) -> Float
 def _misfit(mixture: Mixture, batch: Batch, covariances: Floats) -> Floats:
     """The squared gradient of the likelihood in the shape of the covariance."""
     solver = mixture.genes.pair_solver
-    gradient = solver.scores(batch, covariances, up_to_scale=True)
+    gradient = solver.scores(batch, covariances)
     step = solver.sandwich(covariances, gradient)
     return np.einsum("bel,bel,e->bl", gradient, step, 2.0 - solver.schedule.diagonal)[:, None]

@@ -24,6 +24,8 @@ _SETTLED = 0.05  # change in any sample's log variance
 # understates the error. Only a log variance this far above the usual one counts.
 _CHANCE_EXCESS = np.log(2)
 _BEYOND_CHANCE = 3  # standard errors
+_SHALLOW = 0.5  # of the upper quartile of the depths
+_RIDGE = 0.25  # in squared halvings, so that a library that is barely shallow sets no slope
 
 
 def learn_mixture(genes: Genes, positions: list[Floats], seed: int, progress: Progress) -> Mixture:
@@ -47,8 +49,7 @@ def _learn(genes: Genes, positions: list[Floats], seed: int, stage: Stage) -> Mi
 
         likelihoods = Likelihoods(*genes.map(work, stage, blocks))
         prior = prior or MixturePrior.first_guess(blocks, likelihoods, genes.df)
-        for _ in range(steps):
-            prior = prior.improved(likelihoods, blocks)
+        prior = prior.fitted(likelihoods, blocks, steps)
         stage.advance()
         return Mixture(genes, pool, candidates, prior)
 
@@ -60,9 +61,12 @@ def _learn(genes: Genes, positions: list[Floats], seed: int, stage: Stage) -> Mi
     assumed, chance = np.zeros(genes.solver.samples), None
     for _ in range(_MOST_NOISE_ROUNDS):
         seen = assumed + np.log(check.sample_variances(mixture))
+        shallow = _from_shallowness(genes.log_scale, seen)
+        seen = seen - shallow
         # Of the first round: once a sample weighs less, the others agree better by construction.
         chance = chance or _chance_spread(schedule, seen)
         usual, excess = _split_noise(schedule, seen, chance)
+        excess += shallow
         before, assumed = assumed, usual[schedule.occasion] + excess
         if np.abs(assumed - before).max() < _SETTLED:
             break
@@ -81,6 +85,17 @@ def _learn(genes: Genes, positions: list[Floats], seed: int, stage: Stage) -> Mi
         check = MixtureCheck(blocks, affordable, seed, stage)  # a rougher one will do
         mixture = replace(mixture, course_distortion=check.course_distortion(mixture))
     return mixture
+
+
+def _from_shallowness(log_depths: Floats, log_variances: Floats) -> Floats:
+    """The part of the log variances that rises with the halvings by which a library is shallow.
+
+    Such a library is often a poor one, and noisier than a rare gene is in a deep library. Depth
+    does not follow the noise, so this need not be beyond chance.
+    """
+    halvings = np.maximum(np.quantile(log_depths, 0.75) + np.log2(_SHALLOW) - log_depths, 0)
+    centred = halvings - halvings.mean()
+    return halvings * max(centred @ log_variances / (centred @ centred + _RIDGE), 0)
 
 
 def _medians(schedule: Schedule, log_variances: Floats) -> Floats:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.special import stdtrit
 
 from kairoseq.arrays import Floats
 from kairoseq.assay import Assay
@@ -13,19 +12,15 @@ from kairoseq.engines.gls.method import Description
 from kairoseq.engines.gls.moderated.effort import blocks_to_learn_from
 from kairoseq.engines.gls.moderated.flattening import flatten_weights
 from kairoseq.engines.gls.moderated.learning import learn_mixture
-from kairoseq.engines.gls.moderated.mixture import Mixture
 from kairoseq.engines.gls.moderated.replicates import UnevenReplicates
+from kairoseq.engines.gls.moderated.silence import Silence
 from kairoseq.engines.gls.moderated.weights import weigh_cells, weigh_groups
 from kairoseq.engines.gls.options import GlsOptions
 from kairoseq.engines.gls.positions import estimate_positions, given_positions
 from kairoseq.engines.gls.solver import Batch
 from kairoseq.engines.gls.wald import Wald
 from kairoseq.engines.unevenness import shows_its_noise
-from kairoseq.kernels.lanes import LANES
 from kairoseq.progress import Progress
-from kairoseq.stats.zeros import silent_df
-
-_TAIL = 0.005  # about where discoveries are decided
 
 
 class Moderated:
@@ -37,6 +32,7 @@ class Moderated:
         if "cells" in assay.samples:
             weigh_cells(genes, assay.samples["cells"].to_numpy(float))
         group_variances = weigh_groups(genes)
+        silence = None if assay.counts is None else Silence(genes, assay.counts)
         positions = _positions(genes, options, progress)
         self._mixture = mixture = learn_mixture(genes, positions, options.seed, progress)
         self.genes = genes = mixture.genes
@@ -46,7 +42,8 @@ class Moderated:
         solver, schedule = genes.solver, genes.solver.schedule
         judges = shows_its_noise(assay.values, design)
         self._replicates = UnevenReplicates(mixture, self._posterior, judges, options.seed)
-        self.variances = _allowance_for_zeros(mixture, assay.counts)
+        total_df = mixture.prior.total_df(np.arange(genes.blocks))
+        self.variances = silence.allowance(total_df) if silence else np.ones(total_df.shape)
         self.tail_df: float | None = solver.df + float(mixture.prior.df.max())
         parts = genes.unblock(self._posterior.probabilities * self._posterior.variances)
         components = {
@@ -77,23 +74,6 @@ class Moderated:
 
     def null_statistics(self, random: np.random.Generator, wald: Wald) -> Iterator[Floats]:
         return self._replicates.null_statistics(random, wald)
-
-
-def _allowance_for_zeros(mixture: Mixture, counts: Floats | None) -> Floats:
-    """A factor of each gene's covariance (after Lun and Smyth 2017).
-
-    Where a gene is off, its residuals are 0 and say nothing of its noise where it is on. That
-    makes its variance too small, and leaves it fewer degrees of freedom than the null has.
-    """
-    genes = mixture.genes
-    factors = np.ones((genes.blocks, 1, LANES))
-    if counts is not None:
-        lost = genes.block(silent_df(counts, np.linalg.qr(genes.solver.matrix)[0])[:, None])
-        some = lost > 0
-        assumed = mixture.prior.total_df(np.arange(genes.blocks))[some]
-        left = assumed - lost[some]
-        factors[some] = assumed / left * (stdtrit(left, _TAIL) / stdtrit(assumed, _TAIL)) ** 2
-    return factors
 
 
 def _columns(components: dict[str, Floats], repeated: bool) -> dict[str, Floats]:

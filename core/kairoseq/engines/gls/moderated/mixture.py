@@ -82,13 +82,11 @@ class Mixture:
         return multiply(self._mixing, posterior.probabilities * posterior.variances)
 
     def covariances(self, batch: Batch, posterior: Posterior) -> Floats:
-        """That mean, moved toward the gene's own covariance as far as its subjects outweigh it."""
+        """That mean, with its shape moved to the gene's own as far as its subjects outweigh it."""
         covariances = self.posterior_mean(posterior)
         if self.distortion:
             solver = self.genes.pair_solver
-            step = solver.sandwich(
-                covariances, solver.scores(batch, covariances, up_to_scale=False)
-            )
+            step = solver.sandwich(covariances, solver.scores(batch, covariances))
             covariances[:, : step.shape[1]] += step / self._step_subjects
         return covariances
 

@@ -1,24 +1,27 @@
-"""How common each candidate is, and at what variances, among genes of similar expression."""
+"""How common each candidate is, and at what variances, as a function of expression."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
-from scipy.special import digamma, zeta
+from scipy.special import digamma, ndtri, zeta
 
-from kairoseq.arrays import Floats
+from kairoseq.arrays import Floats, Ints
 from kairoseq.engines.gls.solver import Likelihoods
 from kairoseq.kernels.blocks import empty
 from kairoseq.kernels.posterior import posterior
 
-_BLOCKS_PER_STRATUM = 24
-_MOST_STRATA = 5
+_BLOCKS_PER_KNOT = 10
+_MOST_KNOTS = 6
+_TAILS_LEFT_OUT = 0.1  # of the normal distribution whose scores stand for expression
 _FIRST_DF = 6.0
-_LEAST_DF = 1.0
+_LEAST_DF, _MOST_DF = 1.0, 200.0
 _PSEUDO_GENES = 3.0  # spread over the candidates, so that few genes cannot rule any out
-_SCALE_PULL = 2.0  # precision with which a candidate's log variance is drawn to the stratum's
+_SCALE_PULL = 0.25  # precision with which a candidate's log variance is drawn to the others'
 # With fewer, both count for more. A candidate would fit its one or two genes' chance variance and
 # shape, which the bootstrap does not repeat.
 _GENES_FOR_OWN_SCALES = 600
+_MOMENTUM = 0.8
 
 
 @dataclass(frozen=True)
@@ -28,95 +31,130 @@ class Posterior:
     probabilities: Floats
     variances: Floats  # moderated, given the candidate
 
-    def __getitem__(self, blocks: np.ndarray) -> "Posterior":
+    def __getitem__(self, blocks: Ints) -> "Posterior":
         return Posterior(self.probabilities[blocks], self.variances[blocks])
 
 
 @dataclass(frozen=True)
 class MixturePrior:
-    stratum: np.ndarray  # of each block
-    shares: Floats  # strata × candidates
-    variances: Floats  # strata × candidates: s² of the scaled inverse χ²
-    df: Floats  # d₀ of each stratum
+    """Held at a few knots along the range of expression, and interpolated between them."""
+
+    nearness: Floats  # blocks × knots; each row adds up to 1
+    shares: Floats  # knots × candidates
+    variances: Floats  # knots × candidates: s² of the scaled inverse χ²
+    df: Floats  # d₀ at each knot
     residual_df: Floats  # of each gene, in blocks
 
     @classmethod
     def first_guess(
-        cls, sampled: np.ndarray, likelihoods: Likelihoods, residual_df: Floats
+        cls, sampled: Ints, likelihoods: Likelihoods, residual_df: Floats
     ) -> "MixturePrior":
-        blocks, own = len(residual_df), likelihoods.squares / residual_df[sampled]
-        strata = int(np.clip(blocks // _BLOCKS_PER_STRATUM, 1, _MOST_STRATA))
-        stratum = np.arange(blocks) * strata // blocks
-        variances = [np.nanmedian(own[stratum[sampled] == s], axis=(0, 2)) for s in range(strata)]
-        shares = np.full((strata, own.shape[1]), 1 / own.shape[1])
-        df = np.full(strata, _FIRST_DF)
-        return cls(stratum, shares, np.array(variances), df, residual_df)
+        knots = int(np.clip(len(sampled) // _BLOCKS_PER_KNOT, 1, _MOST_KNOTS))
+        nearness = _nearness(len(residual_df), knots)
+        own = likelihoods.squares / residual_df[sampled]
+        variances = np.array(
+            [np.nanmedian(own[near > 0], axis=(0, 2)) for near in nearness[sampled].T]
+        )
+        shares = np.full(variances.shape, 1 / own.shape[1])
+        return cls(nearness, shares, variances, np.full(len(shares), _FIRST_DF), residual_df)
 
-    def __getitem__(self, kept: np.ndarray) -> "MixturePrior":
-        shares = self.shares[:, kept] / self.shares[:, kept].sum(axis=1, keepdims=True)
-        return MixturePrior(
-            self.stratum, shares, self.variances[:, kept], self.df, self.residual_df
+    def __getitem__(self, kept: Ints) -> "MixturePrior":
+        return replace(
+            self, shares=_as_shares(self.shares[:, kept]), variances=self.variances[:, kept]
         )
 
-    def total_df(self, blocks: np.ndarray) -> Floats:
-        return self.df[self.stratum[blocks], None, None] + self.residual_df[blocks]
+    def total_df(self, blocks: Ints) -> Floats:
+        return self._of_blocks[2][blocks, None] + self.residual_df[blocks]
 
-    def posterior(self, likelihoods: Likelihoods, blocks: np.ndarray) -> Posterior:
-        df, strata = self.df[:, None], self.stratum[blocks]
-        log_odds = np.log(self.shares) + df / 2 * np.log(self.variances)
-        probabilities, variances = (empty(*likelihoods.squares.shape[:2]) for _ in range(2))
+    def posterior(self, likelihoods: Likelihoods, blocks: Ints) -> Posterior:
+        shares, variances, df = (each[blocks] for each in self._of_blocks)
+        fit = Posterior(*(empty(*likelihoods.squares.shape[:2]) for _ in range(2)))
         posterior(
             likelihoods.log_determinants,
             likelihoods.squares,
-            log_odds[strata],
-            (df * self.variances)[strata],
+            np.log(shares) + df / 2 * np.log(variances),
+            df * variances,
             self.total_df(blocks),
-            probabilities,
-            variances,
+            fit.probabilities,
+            fit.variances,
         )
-        return Posterior(probabilities, variances)
+        return fit
 
-    def improved(self, likelihoods: Likelihoods, blocks: np.ndarray) -> "MixturePrior":
+    def fitted(self, likelihoods: Likelihoods, blocks: Ints, steps: int) -> "MixturePrior":
+        """The candidates overlap, so that plain steps crawl. These have Nesterov's momentum."""
+        ahead = reached = self
+        for _ in range(steps):
+            before, reached = reached, ahead._improved(likelihoods, blocks)
+            shares, variances, df = (
+                getattr(reached, name)
+                * (getattr(reached, name) / getattr(before, name)) ** _MOMENTUM
+                for name in ("shares", "variances", "df")
+            )
+            ahead = replace(self, shares=_as_shares(shares), variances=variances, df=df)
+        return reached
+
+    @cached_property
+    def _of_blocks(self) -> tuple[Floats, Floats, Floats]:
+        variances, df = (
+            np.exp(self.nearness @ np.log(x)) for x in (self.variances, self.df[:, None])
+        )
+        return self.nearness @ self.shares, variances, df
+
+    def _improved(self, likelihoods: Likelihoods, blocks: Ints) -> "MixturePrior":
         """One step of EM for the shares, and of Fisher scoring for the variances and d₀."""
         fit = self.posterior(likelihoods, blocks)
         absent = np.isnan(fit.probabilities[:, :1])
         np.copyto(fit.probabilities, 0.0, where=absent)
         np.copyto(fit.variances, 1.0, where=absent)
-        members = (self.stratum[blocks] == np.arange(len(self.df))[:, None]).astype(float)
+        near = self.nearness[blocks].T
+        shares, variances, prior = (each[blocks] for each in self._of_blocks)
 
         def expected(values: Floats) -> Floats:
-            return members @ np.einsum("bkl,bkl->bk", fit.probabilities, values)
-
-        counts = members @ fit.probabilities.sum(axis=2)
-        genes = counts.sum(axis=1, keepdims=True)
+            return np.einsum("bkl,bkl->bk", fit.probabilities, values)
 
         def summed(values: Floats) -> Floats:
-            return members @ np.sum(values * ~absent, axis=2)
+            return np.sum(values * ~absent, axis=2)
 
+        counts = fit.probabilities.sum(axis=2)
+        genes = counts.sum(axis=1, keepdims=True)
         # The steps' lengths need only the average of the genes' degrees of freedom.
-        own, prior = summed(self.residual_df[blocks]) / genes, self.df[:, None]
+        own = summed(self.residual_df[blocks]) / genes
         total, each_total = own + prior, self.total_df(blocks)
         # Of s² / s̃², which is the posterior mean of s² / σ².
-        ratios = self.variances * expected(1 / fit.variances)
-        log_ratios = counts * np.log(self.variances) - expected(np.log(fit.variances))
+        ratios = variances * expected(1 / fit.variances)
+        log_ratios = counts * np.log(variances) - expected(np.log(fit.variances))
 
-        log_variances = np.log(self.variances)
-        scarcity = np.maximum(_GENES_FOR_OWN_SCALES / genes, 1)
-        pull = _SCALE_PULL * scarcity
-        centre = np.sum(counts * log_variances, axis=1, keepdims=True) / genes
-        gradient = prior / 2 * (counts - ratios) - pull * (log_variances - centre)
-        information = counts * own * prior / (2 * total + 4) + pull
-        variances = self.variances * np.exp(np.clip(gradient / information, -0.5, 0.5))
+        scarcity = max(_GENES_FOR_OWN_SCALES / genes.sum(), 1)
+        pull, logs = _SCALE_PULL * scarcity**2, np.log(self.variances)
+        centre = np.sum(self.shares * logs, axis=1, keepdims=True)
+        gradient = near @ (prior / 2 * (counts - ratios)) - pull * (logs - centre)
+        information = near @ (counts * own * prior / (2 * total + 4)) + pull
+        new_variances = self.variances * _factor(gradient / information)
 
         constant = summed(digamma(each_total / 2) - np.log(each_total))
         constant += genes * (np.log(prior) - digamma(prior / 2) + 1)
-        gradient = (constant + (log_ratios - ratios).sum(axis=1, keepdims=True)) / 2
+        gradient = prior * (constant + (log_ratios - ratios).sum(axis=1, keepdims=True)) / 2
         information = (zeta(2, prior / 2) - zeta(2, total / 2)) / 4
         information = information - own * (total + 4) / (2 * prior * total * (total + 2))
-        df = prior * np.exp(np.clip(gradient / (genes * information * prior), -0.5, 0.5))
-
-        pseudo_genes = _PSEUDO_GENES * scarcity
-        shares = (counts + pseudo_genes / counts.shape[1]) / (genes + pseudo_genes)
+        df = self.df * _factor(near @ gradient / (near @ (genes * information * prior**2)))[:, 0]
         # No more can be borrowed than the genes can vouch for.
-        df = np.clip(df, _LEAST_DF, np.minimum(genes / 4, 200))[:, 0]
-        return MixturePrior(self.stratum, shares, variances, df, self.residual_df)
+        df = np.clip(df, _LEAST_DF, np.minimum(near @ genes[:, 0] / 4, _MOST_DF))
+
+        pseudo_genes = _PSEUDO_GENES * scarcity / counts.shape[1]
+        new_shares = _as_shares(self.shares * (near @ (counts / shares)) + pseudo_genes)
+        return replace(self, shares=new_shares, variances=new_variances, df=df)
+
+
+def _nearness(blocks: int, knots: int) -> Floats:
+    """The knots lie closer together at the ends, where expression changes fastest with rank."""
+    ranks = _TAILS_LEFT_OUT + (1 - 2 * _TAILS_LEFT_OUT) * (np.arange(blocks) + 0.5) / blocks
+    places = (1 - ndtri(ranks) / ndtri(_TAILS_LEFT_OUT)) / 2
+    return np.maximum(1 - np.abs(places[:, None] * (knots - 1) - np.arange(knots)), 0)
+
+
+def _as_shares(amounts: Floats) -> Floats:
+    return amounts / amounts.sum(axis=1, keepdims=True)
+
+
+def _factor(log_step: Floats) -> Floats:
+    return np.exp(np.clip(log_step, -0.5, 0.5))
