@@ -41,6 +41,17 @@ class Component:
         processes = (Process(sd * p.later, sd * p.earlier, p.rate) for p in self.processes)
         return replace(self, noise=self.noise * sd**2, processes=tuple(processes))
 
+    @property
+    def standardised(self) -> "Component":
+        """With an average variance of 1."""
+        each = np.arange(len(self.noise))
+        return self.scaled(np.full(len(each), self.between(each, each).mean() ** -0.5))
+
+    def plus(self, other: "Component", name: str) -> "Component":
+        return Component(
+            name, self.positions, self.noise + other.noise, self.processes + other.processes
+        )
+
 
 class Components:
     """Makes each kind, at the given positions of the visits."""

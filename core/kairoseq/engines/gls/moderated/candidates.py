@@ -10,7 +10,8 @@ from kairoseq.engines.gls.schedule import Schedule
 from kairoseq.engines.gls.solver import NO_CAGE
 from kairoseq.layout.model import SHARED_SERIES
 
-_LASTING_SHARES = np.array([0, 0.2, 0.4, 0.6, 0.75, 0.87, 0.95, 0.985])
+_LASTING_SHARES = np.array([0, 0.2, 0.4, 0.6, 0.75, 0.87, 0.95, 0.985, 0.997])
+_RARE_LASTING_SHARE = 0.95
 _COARSE_SHARES = np.array([0, 0.35, 0.7, 0.9])
 _END_TO_END_CORRELATIONS = (0.001, 0.03, 0.2, 0.5)
 _SHAPED_SHARES = (0.5, 0.85)
@@ -38,6 +39,14 @@ class Pool:
         used = np.union1d([0, 1], np.flatnonzero(self.shares[kept].any(axis=0)))
         components = tuple(self.components[each] for each in used)
         return replace(self, components=components, shares=self.shares[np.ix_(kept, used)])
+
+    def most_needed(self, usage: Floats, count: int) -> Ints:
+        """The rows that genes use most, and those of a genotype or a sex, however rare.
+
+        Without its own row, such a gene's subjects would seem more alike than they are.
+        """
+        rare = self.shares[:, 0] >= _RARE_LASTING_SHARE
+        return np.argsort(-(usage + rare), kind="stable")[:count]
 
     def combinations(self, rows: Ints) -> Ints:
         """The numbers of these rows' combinations with the cage variances."""
@@ -79,11 +88,10 @@ def candidate_pool(schedule: Schedule, positions: list[Floats], variances: Float
             for correlation in _END_TO_END_CORRELATIONS:
                 serial = Components(schedule, own).serial(-np.log(correlation) / span)
                 passing.append((serial, shares))
-    each = np.arange(schedule.occasions)
     shaped = _SHARES_OF_COURSES if _shows_bends(schedule) else _SHAPED_SHARES
     for shape in _shapes(schedule, make):
-        sd = np.full(len(each), shape.between(each, each).mean() ** -0.5)
-        passing.append((shape.scaled(sd), [*shaped, *close * (shape.name == "visit")]))
+        shares = _SHARES_OF_COURSES if shape.name == "arm" else shaped
+        passing.append((shape.standardised, [*shares, *close * (shape.name == "visit")]))
 
     level, noise, *units = np.eye(2 + len(passing))
     rests = [
@@ -112,13 +120,15 @@ def _shapes(schedule: Schedule, make: Components) -> list[Component]:
         if _shows_bends(schedule):
             centred = (times - times.mean()) / times.std()
             slope, bend = make.slope(centred), make.slope(centred**2)
-            both = replace(slope, name="course", processes=slope.processes + bend.processes)
-            shapes += [replace(bend, name="bend"), both]
+            shapes += [replace(bend, name="bend"), slope.plus(bend, "course")]
     if (schedule.series[first] != schedule.series[second]).any():
-        shapes.append(make.arm())
+        arm = make.arm()
+        # What both arms share over time must not be taken for a difference between them.
+        shared = [*shapes[1:2], make.visit()]
+        shapes += [arm, *(arm.plus(each.standardised, "arm") for each in shared)]
         if schedule.common:  # one arm is noisier than the others
             arms = np.unique(schedule.series[schedule.series != SHARED_SERIES])
-            shapes += [make.noise().scaled(1.0 * (schedule.series == arm)) for arm in arms]
+            shapes += [make.noise().scaled(1.0 * (schedule.series == one)) for one in arms]
     if ((schedule.visit[first] == schedule.visit[second]) & ~schedule.diagonal).any():
         shapes.append(make.visit())
         if schedule.common:  # the arms part around a visit's mean, which itself holds still

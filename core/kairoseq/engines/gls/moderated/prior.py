@@ -22,6 +22,7 @@ _SCALE_PULL = 0.25  # precision with which a candidate's log variance is drawn t
 # shape, which the bootstrap does not repeat.
 _GENES_FOR_OWN_SCALES = 600
 _MOMENTUM = 0.8
+_TINY = 1e-6  # beside weighted variances of about 1
 
 
 @dataclass(frozen=True)
@@ -51,11 +52,9 @@ class MixturePrior:
     ) -> "MixturePrior":
         knots = int(np.clip(len(sampled) // _BLOCKS_PER_KNOT, 1, _MOST_KNOTS))
         nearness = _nearness(len(residual_df), knots)
-        own = likelihoods.squares / residual_df[sampled]
-        variances = np.array(
-            [np.nanmedian(own[near > 0], axis=(0, 2)) for near in nearness[sampled].T]
-        )
-        shares = np.full(variances.shape, 1 / own.shape[1])
+        logs = np.nanmean(np.log(likelihoods.squares / residual_df[sampled] + _TINY), axis=2)
+        variances = np.exp(_as_shares(nearness[sampled].T) @ logs)
+        shares = np.full(variances.shape, 1 / logs.shape[1])
         return cls(nearness, shares, variances, np.full(len(shares), _FIRST_DF), residual_df)
 
     def __getitem__(self, kept: Ints) -> "MixturePrior":
