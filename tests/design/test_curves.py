@@ -67,6 +67,12 @@ def test_every_direction_is_a_smaller_part_of_its_hypothesis(samples, build):
             assert len(part) < len(test.matrix) == rank(np.vstack([test.matrix, part]).T)
 
 
+def test_parts_that_repeat_one_another_do_not_outvote_the_line():
+    test = by_name(design_of(irregular(12), as_is="time"))["interaction"]
+    whole, line, smooth, early = test.weights / test.weights.sum()
+    assert line > 0.3 > max(whole, smooth, early) > min(whole, smooth, early) > 0.15
+
+
 def test_a_direction_keeps_all_the_evidence_for_its_shape():
     samples = THIRTEEN.drop(columns="subject").drop(["s3", "s16", "s50"])
     design, trend = design_of(samples), samples["time"].astype(float)

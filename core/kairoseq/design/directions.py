@@ -69,4 +69,12 @@ class Directions:
             part = row_basis(np.linalg.solve(covariance, effects.T).T @ test.matrix)
             if 0 < len(part) < len(test.matrix):
                 parts.append(part)
-        return replace(test, directions=tuple(parts))
+        return replace(test, directions=tuple(parts), weights=self._weights([test.matrix, *parts]))
+
+    def _weights(self, matrices: list[Floats]) -> Floats:
+        """Tests that nearly repeat one another share one weight, so as not to outvote the rest."""
+        axes = [row_basis(matrix @ self._solve) for matrix in matrices]
+        shared = np.array([[np.sum((one @ other.T) ** 2) for one in axes] for other in axes])
+        correlations = shared / np.sqrt(np.outer(shared.diagonal(), shared.diagonal()))
+        # Far out in their tails, only statistics that are highly correlated still move together.
+        return 1 / np.sum(correlations**4, axis=1)

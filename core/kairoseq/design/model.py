@@ -21,6 +21,7 @@ class Hypothesis:
     components: Floats  # the differences, as rows like L's, whose largest is reported as logFC
     # Parts of L, each tested too, whose p-values are combined with its own.
     directions: tuple[Floats, ...] = ()
+    weights: Floats | None = None  # in that combination: of the whole, and then of each part
     # Of a contrast on a fine curve: L for the genes that the smooth curves fit.
     smooth: Floats | None = None
 

@@ -72,7 +72,7 @@ def joint_test(fit: Fit, hypothesis: Hypothesis) -> dict[str, Floats]:
     p_values = np.array(
         [whole.p_value, *(_test(fit, part).p_value for part in hypothesis.directions)]
     )
-    return {"F": whole.statistic, "P.Value": _cauchy_combination(p_values)}
+    return {"F": whole.statistic, "P.Value": _cauchy_combination(p_values, hypothesis.weights)}
 
 
 def _test(fit: Fit, matrix: Floats) -> Test:
@@ -83,9 +83,9 @@ def _test(fit: Fit, matrix: Floats) -> Test:
     return Test(statistic, np.fmax(test.null.p_value(statistic), test.p_value), test.null)
 
 
-def _cauchy_combination(p_values: Floats) -> Floats:
+def _cauchy_combination(p_values: Floats, weights: Floats | None) -> Floats:
     """Of each column. Small values keep their level under any correlation (Liu and Xie 2020)."""
-    mean = np.mean(1 / np.tan(np.pi * np.clip(p_values, 1e-300, 0.999)), axis=0)
+    mean = np.average(1 / np.tan(np.pi * np.clip(p_values, 1e-300, 0.999)), 0, weights)
     return np.arctan2(1, mean) / np.pi
 
 
