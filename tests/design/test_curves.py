@@ -68,7 +68,9 @@ def test_every_direction_is_a_smaller_part_of_its_hypothesis(samples, build):
 
 
 def test_parts_that_repeat_one_another_do_not_outvote_the_line():
-    test = by_name(design_of(irregular(12), as_is="time"))["interaction"]
+    samples = irregular(12)
+    samples.loc[~samples.duplicated("subject"), "time"] = "0"
+    test = by_name(design_of(samples, as_is="time"))["interaction"]
     whole, line, smooth, early = test.weights / test.weights.sum()
     assert line > 0.3 > max(whole, smooth, early) > min(whole, smooth, early) > 0.15
 

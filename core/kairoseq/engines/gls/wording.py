@@ -107,7 +107,7 @@ def _quality_weights(described: Description, gene: str) -> str:
 def _bootstrap(described: Description, options: GlsOptions, genes: int, gene: str) -> str:
     drawn = described.estimates.get("genes_per_replicate", genes)
     each = f" of {drawn:,} {gene}s" if drawn < genes else ""
-    tail = ", and extended in the far tail by a fitted F distribution"
+    tail = ", and extended by a fitted F distribution whose far tail was made heavier"
     uneven = " Its noise was made as uneven between groups, visits and samples as the residuals."
     ours = options.method == "moderated"
     return (
