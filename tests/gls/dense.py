@@ -22,7 +22,7 @@ def candidates(layout, common):
         course = shape.T @ shape / np.mean(np.sum(shape**2, axis=0)[first])
         shares = (0.5, 0.85) if common else (0.2, 0.5, 0.85, 0.97)
         passing += [share * course + (1 - share) * noise for share in shares]
-    pool = [s + (1 - s) * noise for s in (0, 0.2, 0.4, 0.6, 0.75, 0.87, 0.95, 0.985, 0.997)]
+    pool = [s + (1 - s) * noise for s in (0, 0.2, 0.4, 0.6, 0.75, 0.87, 0.95, 0.985)]
     pool += [s + (1 - s) * rest for rest in passing for s in (0, 0.35, 0.7, 0.9)]
     pool = np.array(pool) * same_subject
     if layout.cage is None:

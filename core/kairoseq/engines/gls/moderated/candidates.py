@@ -10,8 +10,7 @@ from kairoseq.engines.gls.schedule import Schedule
 from kairoseq.engines.gls.solver import NO_CAGE
 from kairoseq.layout.model import SHARED_SERIES
 
-_LASTING_SHARES = np.array([0, 0.2, 0.4, 0.6, 0.75, 0.87, 0.95, 0.985, 0.997])
-_RARE_LASTING_SHARE = 0.95
+_LASTING_SHARES = np.array([0, 0.2, 0.4, 0.6, 0.75, 0.87, 0.95, 0.985])
 _COARSE_SHARES = np.array([0, 0.35, 0.7, 0.9])
 _END_TO_END_CORRELATIONS = (0.001, 0.03, 0.2, 0.5)
 _SHAPED_SHARES = (0.5, 0.85)
@@ -39,14 +38,6 @@ class Pool:
         used = np.union1d([0, 1], np.flatnonzero(self.shares[kept].any(axis=0)))
         components = tuple(self.components[each] for each in used)
         return replace(self, components=components, shares=self.shares[np.ix_(kept, used)])
-
-    def most_needed(self, usage: Floats, count: int) -> Ints:
-        """The rows that genes use most, and those of a genotype or a sex, however rare.
-
-        Without its own row, such a gene's subjects would seem more alike than they are.
-        """
-        rare = self.shares[:, 0] >= _RARE_LASTING_SHARE
-        return np.argsort(-(usage + rare), kind="stable")[:count]
 
     def combinations(self, rows: Ints) -> Ints:
         """The numbers of these rows' combinations with the cage variances."""

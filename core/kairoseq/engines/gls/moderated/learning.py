@@ -55,7 +55,8 @@ def _learn(genes: Genes, positions: list[Floats], seed: int, stage: Stage) -> Mi
 
     pool = candidate_pool(schedule, positions, np.ones(schedule.occasions))
     mixture = fit(genes, pool, None, _FIRST_STEPS)
-    kept = pool.most_needed(mixture.within_shares, candidates_to_keep(genes.solver))
+    # A rare candidate would fit its few genes' outliers, and make them look precise.
+    kept = np.argsort(-mixture.within_shares, kind="stable")[: candidates_to_keep(genes.solver)]
     mixture = fit(genes, pool[kept], mixture.prior[pool.combinations(kept)], _STEPS_AFTER_A_CHANGE)
 
     assumed, chance = np.zeros(genes.solver.samples), None
