@@ -81,7 +81,7 @@ def candidate_pool(schedule: Schedule, positions: list[Floats], variances: Float
                 passing.append((serial, shares))
     shaped = _SHARES_OF_COURSES if _shows_bends(schedule) else _SHAPED_SHARES
     for shape in _shapes(schedule, make):
-        shares = _SHARES_OF_COURSES if shape.name == "arm" else shaped
+        shares = list(_SHARES_OF_COURSES if shape.name == "arm" else shaped)
         passing.append((shape.standardised, [*shares, *close * (shape.name == "visit")]))
 
     level, noise, *units = np.eye(2 + len(passing))
@@ -115,7 +115,8 @@ def _shapes(schedule: Schedule, make: Components) -> list[Component]:
     if (schedule.series[first] != schedule.series[second]).any():
         arm = make.arm()
         # What both arms share over time must not be taken for a difference between them.
-        shared = [*shapes[1:2], make.visit()]
+        centred_slopes = [each for each in shapes if each.name == "slope"][-1:]
+        shared = [*centred_slopes, make.visit()]
         shapes += [arm, *(arm.plus(each.standardised, "arm") for each in shared)]
         if schedule.common:  # one arm is noisier than the others
             arms = np.unique(schedule.series[schedule.series != SHARED_SERIES])
