@@ -357,3 +357,14 @@ def test_cancelling_leaves_no_file(result, tmp_path):
     with pytest.raises(Cancelled):
         write_html(result, tmp_path / "report.html", Progress(cancel))
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("width", [380, 1200])
+def test_a_large_count_stays_on_one_line(page, width):
+    page.set_viewport_size({"width": width, "height": 800})
+    count = page.locator(".answers .count").first
+    heights = [
+        count.evaluate("(node, text) => (node.firstChild.data = text, node.offsetHeight)", text)
+        for text in ("1", "188,888")
+    ]
+    assert heights[0] == heights[1]
