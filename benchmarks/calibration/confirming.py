@@ -132,8 +132,10 @@ def main() -> None:
                 work = None if given.cached_only else partial(discover, comparison, number, method)
                 if (found := kept(path, work, method in given.redo)) is not None:
                     answers[method] = found
-            for method, found in answers.items() if "paired limma" in answers else ():
-                length = np.sum(adjust(answers["paired limma"]["P.Value"].to_numpy(), "bh") <= FDR)
+            if "paired limma" not in answers:
+                continue
+            length = np.sum(adjust(answers["paired limma"]["P.Value"].to_numpy(), "bh") <= FDR)
+            for method, found in answers.items():
                 about = {"study": comparison.study, "held_out": comparison.study in HELD_OUT}
                 about |= {"subjects": comparison.subjects, "method": method}
                 rows += [about | row for row in tally(found, verdicts, int(length))]

@@ -17,6 +17,7 @@ from benchmarks.calibration.deals import deal_subjects, shuffle
 from benchmarks.calibration.real import SHARED
 from benchmarks.calibration.truths import generator
 from benchmarks.timing import median_costs, run_command
+from kairoseq.planning.scoring import discoveries
 from kairoseq.stats.fdr import adjust
 
 LIMMA = ["Rscript", Path(__file__).with_name("limma.R")]
@@ -143,8 +144,8 @@ def sizes() -> pd.DataFrame:
             result = ours(values, study.samples[["sample", "subject", "time", "group"]])
             truth = study.truth.set_index("gene_id")
             for test in result.tests:
-                changed = truth[test][result.significant(test)["gene_id"]]
-                rows.append((features, test, (changed == 0).sum() / max(len(changed), 1)))
+                called = truth.index.to_series().isin(result.significant(test)["gene_id"])
+                rows.append((features, test, discoveries(called, truth[test])[1]))
     table = pd.DataFrame(rows, columns=["features", "test", "FDP"])
     return table.groupby(["features", "test"])["FDP"].agg(["mean", "sem"])
 

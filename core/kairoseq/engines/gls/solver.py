@@ -182,9 +182,14 @@ class Solver(ABC):
         return out
 
     @cached_property
+    def basis(self) -> Floats:
+        """Orthonormal columns that span the design."""
+        return np.linalg.qr(self.matrix)[0]
+
+    @cached_property
     def leverage(self) -> Floats:
         """Of each sample, under ordinary least squares."""
-        return np.sum(np.linalg.qr(self.matrix)[0] ** 2, axis=1)
+        return np.sum(self.basis**2, axis=1)
 
     @property
     def subject_df(self) -> float:

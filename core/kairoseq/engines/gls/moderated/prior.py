@@ -84,12 +84,12 @@ class MixturePrior:
         ahead = reached = self
         for _ in range(steps):
             before, reached = reached, ahead._improved(likelihoods, blocks)
-            shares, variances, df = (
-                getattr(reached, name)
-                * (getattr(reached, name) / getattr(before, name)) ** _MOMENTUM
-                for name in ("shares", "variances", "df")
+            ahead = replace(
+                self,
+                shares=_as_shares(_carried_on(before.shares, reached.shares)),
+                variances=_carried_on(before.variances, reached.variances),
+                df=_carried_on(before.df, reached.df),
             )
-            ahead = replace(self, shares=_as_shares(shares), variances=variances, df=df)
         return reached
 
     @cached_property
@@ -153,6 +153,10 @@ def _nearness(blocks: int, knots: int) -> Floats:
 
 def _as_shares(amounts: Floats) -> Floats:
     return amounts / amounts.sum(axis=1, keepdims=True)
+
+
+def _carried_on(before: Floats, now: Floats) -> Floats:
+    return now * (now / before) ** _MOMENTUM
 
 
 def _factor(log_step: Floats) -> Floats:

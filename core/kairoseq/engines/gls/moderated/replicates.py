@@ -49,7 +49,7 @@ class UnevenReplicates(Replicates):
         blocks = genes.spread(min(BLOCKS_TO_JUDGE_BY, 2 * self._blocks))
         root_weights, residuals = np.split(genes.take(blocks), 2, axis=1)
         residuals *= genes.block(np.where(judges, 1.0, np.nan)[:, None])[blocks]
-        samples = Samples(solver.schedule.layout, np.linalg.qr(solver.matrix)[0])
+        samples = Samples(solver.schedule.layout, solver.basis)
         noise = super().noise(blocks, random)
         self.unevenness = learn_unevenness(
             samples, residuals, noise, root_weights, mixture.prior.df, seed

@@ -17,8 +17,8 @@ _TAIL = 0.005  # about where discoveries are decided
 class Silence:
     def __init__(self, genes: Genes, counts: Floats) -> None:
         """Raises such genes' weights, until their squares are as large as if none were silent."""
-        basis, self._df = np.linalg.qr(genes.solver.matrix)[0], genes.solver.df
-        self._lost = genes.block(silent_df(counts, basis)[:, None])
+        self._df = genes.solver.df
+        self._lost = genes.block(silent_df(counts, genes.solver.basis)[:, None])
         self._gain = self._df / np.maximum(self._df - self._lost, 1)
         genes.weighted *= np.sqrt(self._gain)
 

@@ -80,7 +80,7 @@ def _squares(genes: Genes) -> tuple[Floats, Mask]:
     """Some genes' squared residuals, as estimates of variance, in the samples that have any."""
     solver, layout = genes.solver, genes.solver.schedule.layout
     weighted = genes.take(genes.spread(_BLOCKS_TO_JUDGE_BY))
-    residuals, basis = weighted[:, solver.samples :], np.linalg.qr(solver.matrix)[0]
+    residuals, basis = weighted[:, solver.samples :], solver.basis
     if layout.cage is not None:  # a few cages' levels say little of their subjects' variance
         basis = row_basis(np.vstack([basis.T, np.eye(layout.cage.max() + 1)[:, layout.cage]])).T
         residuals -= basis @ (basis.T @ residuals)
