@@ -65,6 +65,17 @@ def test_depth_that_doubles_over_time_is_no_profile():
     assert analyse(counts(ONE, copies(depth, 200), flat=0), ONE).estimates["selected"] <= 1
 
 
+def test_one_stray_count_is_no_pulse_and_two_high_replicates_are():
+    samples = sheet(groups=["A"], times=range(10), replicates=2)
+    changes = 0.15 * np.random.default_rng(0).standard_t(3, (1500, len(samples)))
+    changes[:20, 8] += 3.5
+    changes[20:40, 8:10] += 2.5
+    table = counts(samples, changes, flat=0, dispersion=0.01)
+    found = analyse(table, samples, clusters=1).tests["profile"].sort_index()
+    assert found["P.Value"][:20].median() > 0.05
+    assert (found["adj.P.Val"][20:40] <= 0.05).sum() >= 18
+
+
 def test_a_single_read_is_no_profile_and_a_gene_that_is_off_is_one():
     table = counts(TWO, copies(np.where(TWO["group"] == "B", -50, 0)))
     table.iloc[20:30] = np.eye(len(TWO), dtype=int)[::4][[*range(9), 8]]

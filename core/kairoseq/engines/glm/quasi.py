@@ -12,6 +12,7 @@ from kairoseq.design.model import Design
 from kairoseq.engines.fit import MethodRecord, Test
 from kairoseq.engines.glm.dispersion import dispersion_trend
 from kairoseq.engines.glm.fit import FDistribution, GlmFit
+from kairoseq.engines.glm.log_scale import LogScale
 from kairoseq.engines.glm.regression import Fits, Regression
 from kairoseq.engines.glm.uneven_null import GENES_TO_JUDGE_BY, UnevenNull
 from kairoseq.engines.stretches import NoisyStretches
@@ -26,6 +27,7 @@ _UNEVEN = (
     " P-values were raised where a simulation with noise as uneven as the residuals exceeded the "
     "F distribution."
 )
+_CAPPED = " A gene's F was limited to what least squares on its log counts bore out."
 
 
 @dataclass(frozen=True)
@@ -75,9 +77,12 @@ class QuasiFit(GlmFit):
             gene_estimates = {"dispersion": regression.dispersions} | gene_estimates
         self.inflation = NoisyStretches(assay, design).inflation
         self._uneven = UnevenNull(design, self._typical_residuals(abundance), prior.df, seed)
+        uneven = self._uneven.unevenness.found
+        self._log_scale = LogScale(assay.values, design.matrix) if uneven and not gaussian else None
         self.record = MethodRecord(
             methods=_methods(design.summary.model, gaussian)
-            + _UNEVEN * self._uneven.unevenness.found,
+            + _CAPPED * bool(self._log_scale)
+            + _UNEVEN * uneven,
             estimates={
                 "engine": "moderated-gaussian" if gaussian else "quasi-likelihood",
                 "prior_df": min(prior.df, float(df.sum())),
@@ -88,7 +93,10 @@ class QuasiFit(GlmFit):
 
     def test(self, matrix: Floats) -> Test:
         test = self._f_test(np.arange(len(self.df)), *self.gained(matrix))
-        statistic = self._beyond_centre(test.statistic, matrix)
+        statistic = test.statistic
+        if self._log_scale:
+            statistic = np.minimum(statistic, self._log_scale.most_credible(matrix))
+        statistic = self._beyond_centre(statistic, matrix)
         null = self._uneven.added_to(test.null, matrix)
         p_value = null.p_value(statistic)  # NaN where gaps leave nothing of the hypothesis
         return Test(statistic, p_value if self.regression.gaussian else np.fmin(p_value, 1), null)
