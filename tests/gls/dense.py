@@ -70,11 +70,26 @@ def log_joint(determinants, squares, df, shares, scales, prior_df):
     )
 
 
-def posterior_mean(gene, pool, shares, scales, prior_df):
+def hedged(pool, layout, rank):
+    """Each candidate, blended with the one whose pairs of a subject's samples are all alike."""
+    noise = np.eye(len(layout.subject))
+    pairs = (layout.subject[:, None] == layout.subject) - noise
+    # A cage's level stays as it is. The first two subjects share a cage, if there are cages.
+    others = (layout.subject == 1).argmax()
+    same_cage = 0 if layout.cage is None else layout.cage[:, None] == layout.cage
+    cages = pool[:, :1, others : others + 1] * same_cage
+    average = np.sum((pool - cages) * pairs, axis=(1, 2), keepdims=True) / pairs.sum()
+    witnesses = np.maximum(np.bincount(layout.subject) - 2, 1).sum() * (
+        1 - rank / len(layout.subject)
+    )
+    return (witnesses * pool + cages + noise + average * pairs) / (witnesses + 1)
+
+
+def posterior_mean(gene, pool, layout, shares, scales, prior_df):
     determinants, squares = gene.likelihood_parts(pool)
     probabilities = softmax(log_joint(determinants, squares, gene.df, shares, scales, prior_df))
     variances = (squares + prior_df * scales) / (gene.df + prior_df)
-    return np.tensordot(probabilities * variances, pool, 1)
+    return np.tensordot(probabilities * variances, hedged(pool, layout, gene.x.shape[1]), 1)
 
 
 def scoring_step(gene, covariance, layout, rank, distortion):

@@ -68,7 +68,7 @@ def test_likelihoods_and_the_test_under_the_posterior_mean(name, kind, cages, ga
         gene = study.dense[row]
         expected = gene.likelihood_parts(study.pool)
         np.testing.assert_allclose((determinants[row], squares[row]), expected, rtol=1e-7)
-        covariance = dense.posterior_mean(gene, study.pool, *study.prior)
+        covariance = dense.posterior_mean(gene, study.pool, study.layout, *study.prior)
         assert statistics[row] == pytest.approx(
             dense.f_statistic(gene, covariance, study.hypothesis)
         )
@@ -82,7 +82,7 @@ def test_the_scoring_step(cages, gaps):
     assert not np.allclose(statistics, study.statistics(study.mixture), rtol=0.02)
     for row in SOME:
         gene = study.dense[row]
-        covariance = dense.posterior_mean(gene, study.pool, *study.prior)
+        covariance = dense.posterior_mean(gene, study.pool, study.layout, *study.prior)
         covariance = dense.scoring_step(gene, covariance, study.layout, gene.x.shape[1], 0.2)
         assert statistics[row] == pytest.approx(
             dense.f_statistic(gene, covariance, study.hypothesis)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from kairoseq.engines.gls.moderated.learning import _chance_spread, _split_noise
-from tests.noise.studies import analyse, excess, log_means, sheet_of
+from tests.noise.studies import analyse, called, excess, log_means, sheet_of
 
 
 def with_factors(sheet, rng, factors, genes=600):
@@ -54,3 +54,22 @@ def test_genes_that_are_noisy_in_one_arm_are_judged_by_that_arm():
     logs = log_means(sheet, rng, passing=0.1 + 0.3 * noisy, level=10)
     errors = analyse(logs, sheet, rng, subject_ids="shared").contrasts["time1_vs_time0_in_a"]["SE"]
     assert errors[errors.index % 2 == 0].median() > 2.2 * errors[errors.index % 2 == 1].median()
+
+
+def test_a_visit_that_no_odd_sample_fell_on_is_no_change():
+    """Each subject has one sample that is off in all genes. Half have it first, and half last."""
+    sheet, rng = sheet_of((4,), 3).drop(columns="group"), np.random.default_rng(1)
+    odd = np.eye(3)[[0, 2, 0, 2]].ravel()
+    logs = log_means(sheet, rng, passing=0.1, level=10) + 0.5 * rng.normal(size=(1500, 1)) * odd
+    assert called(analyse(logs, sheet, rng).tests["time"]).empty
+
+
+def test_chance_along_one_factor_seldom_marks_a_sample_as_noisy():
+    class Schedule:
+        occasions, occasion, common = 3, np.arange(30) % 3, True
+
+    def marked(logs):
+        return _split_noise(Schedule, logs, _chance_spread(Schedule, logs))[1] > 0
+
+    studies = np.log(1 + 0.3 * np.random.default_rng(1).chisquare(1, (400, 30)))
+    assert np.mean([marked(logs) for logs in studies]) < 0.01

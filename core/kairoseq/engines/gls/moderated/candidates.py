@@ -49,15 +49,21 @@ class Pool:
         return self.shares @ np.array([each.between(one, other) for each in self.components])
 
     def variance_shares(self, schedule: Schedule) -> dict[str, Floats]:
-        """Of each combination. The subject's is what two of its samples share on average, since
-        a level and a slow decay are hard to tell apart."""
-        weights, each = schedule.pair_weights, len(self.cage_variances)
-        shared = [
-            part.between(schedule.first, schedule.second) @ weights for part in self.components
-        ]
-        subject = np.repeat(self.shares @ shared, each)
+        """Of each combination."""
+        each = len(self.cage_variances)
+        subject = np.repeat(self._subject_shares(schedule), each)
         shares = {"cage": np.tile(self.cage_variances, len(self.shares))} if each > 1 else {}
         return shares | {"subject": subject, "residual": 1 - subject}
+
+    def exchangeable(self, schedule: Schedule) -> Floats:
+        """`shares` of a level and noise alone, with each row's average correlation."""
+        subject, shares = self._subject_shares(schedule), np.zeros(self.shares.shape)
+        shares[:, 0], shares[:, 1] = subject, 1 - subject
+        return shares
+
+    def _subject_shares(self, schedule: Schedule) -> Floats:
+        """What two samples share on average: a level and a slow decay are hard to tell apart."""
+        return self.between(schedule.first, schedule.second) @ schedule.pair_weights
 
 
 def candidate_pool(schedule: Schedule, positions: list[Floats], variances: Floats) -> Pool:

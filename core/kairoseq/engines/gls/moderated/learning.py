@@ -24,6 +24,9 @@ _SETTLED = 0.05  # change in any sample's log variance
 # understates the error. Only a log variance this far above the usual one counts.
 _CHANCE_EXCESS = np.log(2)
 _BEYOND_CHANCE = 3  # standard errors
+# One sample's variance along a factor is a χ² with one degree of freedom. Its tail is so long that
+# 3 standard errors are passed by one sample in thirty, and these by about one in three hundred.
+_BEYOND_CHANCE_ALONE = 5
 _SHALLOW = 0.5  # of the upper quartile of the depths
 _RIDGE = 0.25  # in squared halvings, so that a library that is barely shallow sets no slope
 
@@ -121,5 +124,5 @@ def _split_noise(schedule: Schedule, log_variances: Floats, chance: float) -> tu
     errors = chance / np.sqrt(np.maximum(np.bincount(schedule.occasion) - 1, 1))
     return (
         garrote(medians - medians.mean(), _BEYOND_CHANCE * errors),
-        garrote(excess, max(_CHANCE_EXCESS, _BEYOND_CHANCE * chance)),
+        garrote(excess, max(_CHANCE_EXCESS, _BEYOND_CHANCE_ALONE * chance)),
     )

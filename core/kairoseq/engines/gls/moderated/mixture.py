@@ -82,8 +82,8 @@ class Mixture:
         return multiply(self._mixing, posterior.probabilities * posterior.variances)
 
     def covariances(self, batch: Batch, posterior: Posterior) -> Floats:
-        """That mean, with its shape moved to the gene's own as far as its subjects outweigh it."""
-        covariances = self.posterior_mean(posterior)
+        """That mean, hedged, and moved to the gene's shape as far as its subjects outweigh it."""
+        covariances = multiply(self._hedged_mixing, posterior.probabilities * posterior.variances)
         if self.distortion:
             solver = self.genes.pair_solver
             step = solver.sandwich(covariances, solver.scores(batch, covariances))
@@ -140,6 +140,20 @@ class Mixture:
     @cached_property
     def _mixing(self) -> Sums:
         return as_sums(self.candidates.covariances.T)
+
+    @cached_property
+    def _hedged_mixing(self) -> Sums:
+        """Each candidate, as if one more residual had shown a level and plain noise alone.
+
+        Genes that move together are one witness. Among a few subjects, they can all fit a shape
+        that leaves some comparison with almost no noise, and the prior is then sure of it.
+        """
+        solver, pool = self.solver, self.pool
+        beyond_level_and_shape = np.maximum(np.bincount(solver.schedule.layout.subject) - 2, 1)
+        witnesses = beyond_level_and_shape.sum() * solver.df / solver.samples
+        shares = (witnesses * pool.shares + pool.exchangeable(solver.schedule)) / (witnesses + 1)
+        within = solver.express(pool.components, shares)[1]
+        return as_sums(solver.candidates(within, pool.cage_variances).covariances.T)
 
     @cached_property
     def _step_subjects(self) -> float:
