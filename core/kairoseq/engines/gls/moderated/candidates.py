@@ -1,5 +1,6 @@
 """The covariances that a gene may have, each with an average variance of 1 within cages."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -24,6 +25,8 @@ _NOISE_WHEN_IRREGULAR = 0.15
 # smooth trends are then tested too liberally.
 _SAMPLES_THAT_SHOW_A_DECAY = 8
 CAGE_VARIANCES = np.array([0, 0.06, 0.17, 0.42, 1, 2.5, 6.5, 18])
+
+Passing = tuple[Component, Sequence[float]]  # with the shares that it is tried at, against noise
 
 
 @dataclass(frozen=True)
@@ -73,7 +76,7 @@ def candidate_pool(schedule: Schedule, positions: list[Floats], variances: Float
     if not layout.repeated:
         return Pool((make.level(), make.noise()), np.array([[0.0, 1.0]]), cage_variances)
 
-    passing = []  # each with its shares against the noise
+    passing: list[Passing] = []
     repeats = schedule.tied or (len(layout.series_labels) > 1 and not layout.groups_within)
     close = list(_SHARES_OF_REPEATS) * repeats
     if len(layout.visits) > 2:
@@ -85,10 +88,7 @@ def candidate_pool(schedule: Schedule, positions: list[Floats], variances: Float
             for correlation in _END_TO_END_CORRELATIONS:
                 serial = Components(schedule, own).serial(-np.log(correlation) / span)
                 passing.append((serial, shares))
-    shaped = _SHARES_OF_COURSES if _shows_bends(schedule) else _SHAPED_SHARES
-    for shape in _shapes(schedule, make):
-        shares = list(_SHARES_OF_COURSES if shape.name == "arm" else shaped)
-        passing.append((shape.standardised, [*shares, *close * (shape.name == "visit")]))
+    passing += [(shape.standardised, own) for shape, own in _shapes(schedule, make, close)]
 
     level, noise, *units = np.eye(2 + len(passing))
     rests = [
@@ -108,29 +108,33 @@ def _shows_bends(schedule: Schedule) -> bool:
     return len(schedule.layout.visits) > (_SAMPLES_THAT_SHOW_A_DECAY if schedule.common else 3)
 
 
-def _shapes(schedule: Schedule, make: Components) -> list[Component]:
+def _shapes(schedule: Schedule, make: Components, close: list[float]) -> list[Passing]:
     """Further ways in which subjects differ: in slope, in bend, in one arm, or at one visit."""
-    first, second, shapes = schedule.first, schedule.second, []
+    first, second = schedule.first, schedule.second
+    usual = _SHARES_OF_COURSES if _shows_bends(schedule) else _SHAPED_SHARES
+    shapes: list[Passing] = []
+    shared_by_arms = [make.visit()]
     if len(schedule.layout.visits) > 1:
         times = schedule.observed_positions
-        shapes += [make.slope(times - pivot) for pivot in (0, times.mean())]
+        centred_slope = make.slope(times - times.mean())
+        shapes += [(make.slope(times), usual), (centred_slope, usual)]
+        shared_by_arms.insert(0, centred_slope)
         if _shows_bends(schedule):
             centred = (times - times.mean()) / times.std()
             slope, bend = make.slope(centred), make.slope(centred**2)
-            shapes += [replace(bend, name="bend"), slope.plus(bend, "course")]
+            shapes += [(replace(bend, name="bend"), usual), (slope.plus(bend, "course"), usual)]
     if (schedule.series[first] != schedule.series[second]).any():
         arm = make.arm()
         # What both arms share over time must not be taken for a difference between them.
-        centred_slopes = [each for each in shapes if each.name == "slope"][-1:]
-        shared = [*centred_slopes, make.visit()]
-        shapes += [arm, *(arm.plus(each.standardised, "arm") for each in shared)]
+        levels = [arm, *(arm.plus(each.standardised, "arm") for each in shared_by_arms)]
+        shapes += [(each, _SHARES_OF_COURSES) for each in levels]
         if schedule.common:  # one arm is noisier than the others
             arms = np.unique(schedule.series[schedule.series != SHARED_SERIES])
-            shapes += [make.noise().scaled(1.0 * (schedule.series == one)) for one in arms]
+            shapes += [(make.noise().scaled(1.0 * (schedule.series == one)), usual) for one in arms]
     if ((schedule.visit[first] == schedule.visit[second]) & ~schedule.diagonal).any():
-        shapes.append(make.visit())
+        shapes.append((make.visit(), [*usual, *close]))
         if schedule.common:  # the arms part around a visit's mean, which itself holds still
             (together,) = make.visit().processes
             apart = replace(together, later=-1 / np.bincount(schedule.visit)[schedule.visit])
-            shapes.append(replace(make.noise(), name="parting", processes=(apart,)))
+            shapes.append((replace(make.noise(), name="parting", processes=(apart,)), usual))
     return shapes
