@@ -28,7 +28,7 @@ def test_a_sample_or_a_visit_must_stand_out_from_the_others_spread():
     def split(spread):
         logs = spread * np.linspace(-1.7, 1.7, 40) + 0.5 * (Schedule.occasion == 3)
         logs[36] = 1.5
-        return _split_noise(Schedule, logs, _chance_spread(Schedule, logs))
+        return _split_noise(Schedule, logs, _chance_spread(Schedule, logs), 0.1)
 
     usual, excess = split(0.05)
     assert usual[3] > 0.3 and excess[36] > 0.5
@@ -64,12 +64,13 @@ def test_a_visit_that_no_odd_sample_fell_on_is_no_change():
     assert called(analyse(logs, sheet, rng).tests["time"]).empty
 
 
-def test_chance_along_one_factor_seldom_marks_a_sample_as_noisy():
+def test_chance_along_one_factor_seldom_marks_a_sample_that_sways_a_mean():
     class Schedule:
         occasions, occasion, common = 3, np.arange(30) % 3, True
 
-    def marked(logs):
-        return _split_noise(Schedule, logs, _chance_spread(Schedule, logs))[1] > 0
+    def marked(logs, leverage):
+        return _split_noise(Schedule, logs, _chance_spread(Schedule, logs), leverage)[1] > 0
 
     studies = np.log(1 + 0.3 * np.random.default_rng(1).chisquare(1, (400, 30)))
-    assert np.mean([marked(logs) for logs in studies]) < 0.01
+    among_few, among_many = (np.mean([marked(x, h) for x in studies]) for h in (1 / 4, 1 / 40))
+    assert among_few < 0.01 < among_many

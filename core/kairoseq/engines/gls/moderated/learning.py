@@ -27,6 +27,7 @@ _BEYOND_CHANCE = 3  # standard errors
 # One sample's variance along a factor is a χ² with one degree of freedom. Its tail is so long that
 # 3 standard errors are passed by one sample in thirty, and these by about one in three hundred.
 _BEYOND_CHANCE_ALONE = 5
+_SWAYING_LEVERAGE = 1 / 4  # a mistaken weight harms in proportion to the sample's leverage
 _SHALLOW = 0.5  # of the upper quartile of the depths
 _RIDGE = 0.25  # in squared halvings, so that a library that is barely shallow sets no slope
 
@@ -63,13 +64,14 @@ def _learn(genes: Genes, positions: list[Floats], seed: int, stage: Stage) -> Mi
     mixture = fit(genes, pool[kept], mixture.prior[pool.combinations(kept)], _STEPS_AFTER_A_CHANGE)
 
     assumed, chance = np.zeros(genes.solver.samples), None
+    leverage = genes.solver.rank / genes.solver.samples
     for _ in range(_MOST_NOISE_ROUNDS):
         seen = assumed + np.log(check.sample_variances(mixture))
         shallow = _from_shallowness(genes.log_scale, seen)
         seen = seen - shallow
         # Of the first round: once a sample weighs less, the others agree better by construction.
         chance = chance or _chance_spread(schedule, seen)
-        usual, excess = _split_noise(schedule, seen, chance)
+        usual, excess = _split_noise(schedule, seen, chance, leverage)
         excess += shallow
         before, assumed = assumed, usual[schedule.occasion] + excess
         if np.abs(assumed - before).max() < _SETTLED:
@@ -117,12 +119,15 @@ def _chance_spread(schedule: Schedule, log_variances: Floats) -> float:
     return float(np.quantile(np.abs(own), 0.8) / ndtri(0.9)) + 1e-9
 
 
-def _split_noise(schedule: Schedule, log_variances: Floats, chance: float) -> tuple[Floats, Floats]:
+def _split_noise(
+    schedule: Schedule, log_variances: Floats, chance: float, leverage: float
+) -> tuple[Floats, Floats]:
     """What is usual in each occasion, and each sample's excess over that, less what is chance."""
     medians = _medians(schedule, log_variances)
     excess = np.maximum(log_variances - medians[schedule.occasion], 0)
     errors = chance / np.sqrt(np.maximum(np.bincount(schedule.occasion) - 1, 1))
+    bar = np.interp(leverage, [0, _SWAYING_LEVERAGE], [_BEYOND_CHANCE, _BEYOND_CHANCE_ALONE])
     return (
         garrote(medians - medians.mean(), _BEYOND_CHANCE * errors),
-        garrote(excess, max(_CHANCE_EXCESS, _BEYOND_CHANCE_ALONE * chance)),
+        garrote(excess, max(_CHANCE_EXCESS, float(bar) * chance)),
     )
