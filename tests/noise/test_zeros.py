@@ -80,3 +80,20 @@ def test_shallow_libraries_cost_the_deep_ones_nothing():
         for count in (12, 8)
     )
     assert every["logFC"].std() < 1.05 * deep["logFC"].std()
+
+
+def three_pairs(dropping):
+    """Forty genes switch on, and the others drop out at this rate."""
+    sheet, rng = sheet_of((3,), visits=2).drop(columns="group"), np.random.default_rng(1)
+    logs = log_means(sheet, rng, 4000, 0, 0.4, level=6)
+    logs[40:][rng.random(logs[40:].shape) < dropping * (logs[40:] < 8)] = -np.inf
+    logs[OFF] = np.where(sheet["time"] == 0, -np.inf, logs[OFF] / 4 + 5)
+    return analyse(logs, sheet, rng).contrasts["time1_vs_time0"]
+
+
+def test_three_dropouts_at_one_visit_are_no_switch_where_dropouts_abound():
+    assert len(called(three_pairs(0.3))) <= 1
+
+
+def test_the_same_zeros_are_a_switch_where_nothing_drops_out():
+    assert np.isin(OFF, called(three_pairs(0))).all()

@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from kairoseq.arrays import Floats, Ints
+from kairoseq.arrays import Floats, Ints, Mask
 from kairoseq.stats.subjects import subject_means
 
 # With this constant, the mean log of Poisson counts hardly depends on depth at any rate.
 _READS_AT_WHICH_HALF_OF_DEPTH_COUNTS = 2.5
 _ALL_BUT_EXACT = 0.9  # a fitted share of zeros
+_TOO_RARE_TO_EXPECT = 0.05  # genes in a study
 
 
 def settle_zeros(
@@ -32,9 +33,28 @@ def settle_zeros(
 
 def silent_df(counts: Floats, basis: Floats) -> Floats:
     """The residual degrees of freedom that lie in zeros which the design fits exactly."""
-    rows = np.flatnonzero(~counts.all(axis=1))
-    zero = counts[rows] == 0
-    silent = zero & (zero @ basis @ basis.T > _ALL_BUT_EXACT)
-    lost = np.zeros(len(counts))
-    lost[rows] = silent @ (1 - np.sum(basis**2, axis=1))
-    return lost
+    return _silent(counts, basis) @ (1 - np.sum(basis**2, axis=1))
+
+
+def dropout_variances(counts: Floats, basis: Floats) -> Floats:
+    """The log2 variance that random dropouts give genes like each, if they can explain its silence.
+
+    Where many genes drop out at random, some do so in just the few samples of one cell. They look
+    switched off, with no noise at all. Every other gene gets 0.
+    """
+    silent = _silent(counts, basis).sum(axis=1)
+    if not silent.any():
+        return np.zeros(len(counts))
+    on = np.count_nonzero(counts, axis=1)
+    drop = np.log2(2 * counts.sum(axis=1) / np.maximum(on, 1) + 1)  # from its level to half a read
+    band, judged = drop.astype(int), counts.shape[1] - silent
+    rate = np.bincount(band, judged - on)[band] / np.maximum(np.bincount(band, judged)[band], 1)
+    by_chance = (silent > 0) & (len(counts) * rate**silent > _TOO_RARE_TO_EXPECT)
+    return by_chance * rate * (1 - rate) * drop**2
+
+
+def _silent(counts: Floats, basis: Floats) -> Mask:
+    silent = counts == 0
+    rows = np.flatnonzero(silent.any(axis=1))
+    silent[rows] &= silent[rows] @ basis @ basis.T > _ALL_BUT_EXACT
+    return silent

@@ -42,17 +42,19 @@ class Moderated:
         solver, schedule = genes.solver, genes.solver.schedule
         judges = shows_its_noise(assay.values, design)
         self._replicates = UnevenReplicates(mixture, self._posterior, judges, options.seed)
-        total_df = mixture.prior.total_df(np.arange(genes.blocks))
-        self.variances = silence.allowance(total_df) if silence else np.ones(total_df.shape)
         self.tail_df: float | None = solver.df + float(mixture.prior.df.max())
         parts = genes.unblock(self._posterior.probabilities * self._posterior.variances)
         components = {
             name: parts @ shares for name, shares in mixture.pool.variance_shares(schedule).items()
         }
+        variance_components = genes.variance_components(components)
+        total_df = mixture.prior.total_df(np.arange(genes.blocks))
+        fitted = genes.block(np.sum(list(variance_components.values()), axis=0)[:, None])
+        self.variances = silence.allowance(total_df, fitted) if silence else np.ones(total_df.shape)
         distorted = mixture.distortion or mixture.course_distortion
         self.description = Description(
             columns=_columns(components, schedule.layout.repeated),
-            variance_components=genes.variance_components(components),
+            variance_components=variance_components,
             estimates={
                 "candidates": len(mixture.candidates.covariances),
                 "prior_df_by_expression": mixture.prior.df.tolist(),
